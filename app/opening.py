@@ -8,10 +8,10 @@ from typing import Final
 
 from labeler import folders
 from labeler.archive.files import default_roots, scan
-from labeler.coverage import nothing_found
-from labeler.database import StorageError
 from labeler.errors import LabelerError
-from labeler.project import Project, default_folder, is_project, is_simulated, is_writable
+from labeler.project.database import StorageError
+from labeler.project.project import Project, default_folder, is_project, is_simulated, is_writable
+from labeler.selection.coverage import nothing_found
 
 _SHOWN: Final = "shown"
 """A default project knows every folder that was ever opened in it, and shows the latest."""

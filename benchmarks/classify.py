@@ -7,9 +7,9 @@ import numpy as np
 from benchmarks import limits
 from benchmarks.common import REAL, START, archive, fresh_home, report, run, seconds
 from benchmarks.plain_pipelines import measure
-from classifier.batch import Batch
-from classifier.catalogue import choose, open_model
-from classifier.results import write_results
+from classifier.models.catalogue import choose, open_model
+from classifier.prediction.batch import Batch
+from classifier.prediction.results import write_results
 from labeler import utc
 from labeler.archive.files import Archive, scan
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks import common
-from classifier.crossings import Searcher
+from classifier.workflows.crossings import Searcher
 from labeler import utc
 from labeler.archive.files import Archive, scan
 from labeler.crossings.records import Kind, Search

@@ -10,10 +10,10 @@ from benchmarks.frames import Desk
 from benchmarks.screen import screen
 from labeler import utc
 from labeler.exchange.contents import Contents
-from labeler.exchange.lists import write_intervals
+from labeler.exchange.formats.lists import write_intervals
 from labeler.exchange.reading import read_labels
 from labeler.labels.intervals import Origin, Provenance, intervals
-from labeler.project import Project
+from labeler.project.project import Project
 
 LONG_LIST = 50_000
 MONTH = "--stop", utc.iso(START + 30 * utc.DAY)

@@ -164,7 +164,7 @@ def strokes(desk: Desk, what: str) -> None:
 
 
 def volume(desk: Desk, what: str) -> None:
-    from app.window.sample.volume import VolumeView
+    from app.window.distribution.volume import VolumeView
 
     view, timeline = desk.window.findChild(VolumeView), desk.session.timeline
     pictures = []

@@ -14,8 +14,8 @@ from filelock import FileLock
 from benchmarks import common, reviewers
 from benchmarks.reviewers import Effort, agreement, recalls
 from classifier import bundle
-from classifier.catalogue import choose
-from classifier.prediction import predict_files
+from classifier.models.catalogue import choose
+from classifier.prediction.files import predict_files
 from classifier.simulator import UNFAMILIAR, USUAL, write_archive
 from labeler import utc
 from labeler.archive.files import Archive, scan
@@ -26,10 +26,10 @@ from labeler.classes import REGIONS, TOKENS, UNK, UNLABELLED
 from labeler.crossings.finding import find_crossings
 from labeler.exchange.reading import read_labels
 from labeler.labels.intervals import INTERVAL, labels_at
-from labeler.predictions import Predictions
+from labeler.predictions.predictions import Predictions
+from labeler.predictions.proposals import propose
+from labeler.project.review_store import Marks
 from labeler.review.assessment import Assessor
-from labeler.review.ledger import Marks
-from labeler.review.proposals import propose
 
 SIMULATED = {
     "storm-month": {"hours": 720, "conditions": UNFAMILIAR, "products": ("dis-moms",)},

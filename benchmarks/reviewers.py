@@ -12,8 +12,8 @@ import numpy as np
 
 from labeler.classes import REGIONS, UNK, UNLABELLED
 from labeler.labels.intervals import INTERVAL
+from labeler.project.review_store import Marks
 from labeler.review.assessment import Assessor
-from labeler.review.ledger import Marks
 from labeler.review.queue import framed, outside
 
 PIXELS = 1000

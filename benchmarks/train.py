@@ -8,16 +8,16 @@ import numpy as np
 from benchmarks import limits
 from benchmarks.common import START, archive, fresh_home, report, run
 from benchmarks.plain_pipelines import measure
-from classifier.catalogue import choose, open_model
-from classifier.evaluation import evaluate
-from classifier.examples import Examples, one_hot
-from classifier.inputs import RECIPES
-from classifier.label_set import LabelSet
-from classifier.models import Card
-from classifier.settings import DEFAULTS
+from classifier.evaluation.evaluation import evaluate
+from classifier.models.catalogue import choose, open_model
+from classifier.models.files import Card
+from classifier.models.inputs import RECIPES
 from classifier.simulator import balanced_codes
+from classifier.training.examples import Examples, one_hot
+from classifier.training.label_set import LabelSet
+from classifier.training.settings import DEFAULTS
 from labeler import utc
-from labeler.project import Project
+from labeler.project.project import Project
 
 
 def convergence(name: str = "month", days: int = 25) -> None:
@@ -44,7 +44,7 @@ def convergence(name: str = "month", days: int = 25) -> None:
 
 def paper_rate() -> None:
     """Steps alone, on both sides: no start-up, compilation or validation."""
-    from classifier.training import train
+    from classifier.training.fitting import train
 
     path = open_model("paper").path
     baselines = {

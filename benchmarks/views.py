@@ -134,9 +134,9 @@ def sample_views(desk: Desk, what: str) -> None:
 
 def faithfulness() -> None:
     """How far the verdict's probability falls without the marked ions, on real test days."""
-    from classifier.catalogue import open_model
-    from classifier.inference import Predictor
-    from classifier.saliency import explain
+    from classifier.explanation.saliency import explain
+    from classifier.models.catalogue import open_model
+    from classifier.models.inference import Predictor
 
     burst = load_timeline(scan((REAL / "archive").rglob("*dis-dist*.cdf")), 1)
     solid = [next(burst.distributions(np.array([n])))[1] for n in range(len(burst.samples))]

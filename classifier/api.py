@@ -9,24 +9,25 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from classifier import comparing, evaluation, exporting, plotting, report
-from classifier.batch import Batch, Classified
-from classifier.catalogue import keep, starting_point
-from classifier.crossings import Searcher
-from classifier.learning import check_model_output, project_labels, train_on_labels
-from classifier.settings import EpochResult, Request
+from classifier.evaluation import evaluation, report
+from classifier.models.catalogue import keep, starting_point
+from classifier.prediction.batch import Batch, Classified
+from classifier.training.from_labels import check_model_output, project_labels, train_on_labels
+from classifier.training.settings import EpochResult, Request
+from classifier.workflows import comparing, exporting, plotting
+from classifier.workflows.crossings import Searcher
 from labeler.api.frames import categories, timestamps
 from labeler.api.problems import warn_of
 from labeler.archive.timeline import Progress
-from labeler.arguments import Data, Place, Time, checked_probe, path_of, paths_of, span
 from labeler.arrays import Array
 from labeler.classes import REGIONS, parent_regions
 from labeler.errors import LabelerError
 from labeler.exchange.agreement import Level
 from labeler.exchange.table import STORED_ORIGINS
-from labeler.predictions import columns_of
-from labeler.project import Project, is_project
-from labeler.selection import selected
+from labeler.predictions.predictions import columns_of
+from labeler.project.project import Project, is_project
+from labeler.selection.arguments import Data, Place, Time, checked_probe, path_of, paths_of, span
+from labeler.selection.selection import selected
 
 
 def _quietly(share: float, what: str) -> None:

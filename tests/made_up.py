@@ -6,8 +6,8 @@ from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.classes import DEFAULT_CLASSES, UNLABELLED
 from labeler.ions import SAMPLE_NS
-from labeler.predictions import ModelId, Predictions, columns_of
-from labeler.review.ledger import Marks
+from labeler.predictions.predictions import ModelId, Predictions, columns_of
+from labeler.project.review_store import Marks
 
 START = utc.parse("2017-11-16 02:00")
 MODEL = ModelId("made-up", "ab" * 32)

@@ -14,9 +14,9 @@ import classifier
 import labeler
 from labeler import LabelerError, utc
 from labeler.api import measurements
-from labeler.arguments import tt2000
 from labeler.classes import TOKENS
-from labeler.project import Project
+from labeler.project.project import Project
+from labeler.selection.arguments import tt2000
 
 MANUAL = Path(__file__).parents[1] / "docs" / "python.md"
 START, STOP = "2017-11-16 02:10", "2017-11-16 02:50"

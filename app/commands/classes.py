@@ -24,9 +24,9 @@ def classes(
     remove: Annotated[str | None, _option("CLASS", "Remove a class that was never used.")] = None,
 ) -> None:
     """List a project's classes, or add, rename, recolour or remove one."""
-    from labeler import class_table
     from labeler.classes import TOKENS
-    from labeler.project import Project
+    from labeler.project import class_table
+    from labeler.project.project import Project
 
     options = {"add": add, "parent": parent, "token": token, "change": change, "name": name}
     given = {

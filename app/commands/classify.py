@@ -37,11 +37,11 @@ def classify(
     overwrite: Overwrite = False,
 ) -> None:
     """Predict the plasma region of every sample. Run it again to resume."""
-    from classifier.batch import Batch
-    from classifier.cluster import cluster_judge
-    from classifier.prediction import judge_here
-    from classifier.results import write_results
-    from labeler.selection import selected
+    from classifier.prediction.batch import Batch
+    from classifier.prediction.cluster import cluster_judge
+    from classifier.prediction.files import judge_here
+    from classifier.prediction.results import write_results
+    from labeler.selection.selection import selected
     from labeler.words import counted
 
     with selected(paths or None, start, stop, probe) as chosen:

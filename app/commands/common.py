@@ -38,7 +38,7 @@ Probe = Annotated[
 
 
 def time_range(start: str | None, stop: str | None) -> tuple[int, int]:
-    from labeler.arguments import span
+    from labeler.selection.arguments import span
 
     return span(start, stop)
 

@@ -29,9 +29,9 @@ def compare(
     probe: Probe = None,
 ) -> None:
     """Print the confusion matrix and Cohen's kappa of two tracks, and where they differ most."""
-    from classifier import comparing
+    from classifier.workflows import comparing
     from labeler.exchange.agreement import Level
-    from labeler.project import Project, is_project
+    from labeler.project.project import Project, is_project
 
     if len(tracks) > 1 + is_project(source):
         raise LabelerError("name a project and one or two tracks, or else two files")

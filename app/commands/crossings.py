@@ -40,11 +40,11 @@ def crossings(
     overwrite: Overwrite = False,
 ) -> None:
     """List bow-shock and magnetopause crossings, classifying the data as needed."""
-    from classifier.crossings import Searcher
+    from classifier.workflows.crossings import Searcher
     from labeler.crossings.records import Kind
     from labeler.crossings.tables import companions
-    from labeler.exchange.formats import LISTS, Format, choose_format
-    from labeler.exchange.lists import write_crossings
+    from labeler.exchange.formats.lists import write_crossings
+    from labeler.exchange.output_formats import LISTS, Format, choose_format
     from labeler.output import check_output
     from labeler.words import counted
 

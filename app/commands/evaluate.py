@@ -39,9 +39,9 @@ def evaluate(
     overwrite: Overwrite = False,
 ) -> None:
     """Score a model against labels, leaving out whatever it was trained on."""
-    from classifier import evaluation, report
+    from classifier.evaluation import evaluation, report
     from labeler.output import atomic_output, check_output
-    from labeler.selection import selected
+    from labeler.selection.selection import selected
 
     if output:
         if output.suffix.lower() != ".json":

@@ -59,8 +59,8 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a project's labels as a CDF, a dataset or a list. The window may be open."""
-    from classifier import exporting
-    from labeler.project import Project
+    from classifier.workflows import exporting
+    from labeler.project.project import Project
 
     wanted = exporting.Export(
         output,

@@ -37,7 +37,7 @@ def import_labels(
 ) -> None:
     """Bring a file's labels into a project, as one step that the window can undo."""
     from labeler.exchange.importing import Plan, describe
-    from labeler.project import Project
+    from labeler.project.project import Project
 
     with Project(folder, edit=not dry_run) as project:
         plan = Plan.read(project, file, probe, label)
@@ -57,7 +57,7 @@ def tracks(
 ) -> None:
     """List a project's reference tracks, or remove one."""
     from labeler.exchange.references import References
-    from labeler.project import Project
+    from labeler.project.project import Project
 
     with Project(folder, edit=remove is not None) as project:
         references = References(project.database)

@@ -15,8 +15,8 @@ def info(
 ) -> None:
     """Print what the data cover, how much is labelled, and which files have problems."""
     from labeler.archive.timeline import load_timeline
-    from labeler.coverage import describe_coverage, describe_labels
-    from labeler.selection import selected
+    from labeler.selection.coverage import describe_coverage, describe_labels
+    from labeler.selection.selection import selected
 
     with selected(paths or None, start, stop, probe) as chosen:
         span, problems, found = (chosen.start, chosen.stop), list(chosen.archive.problems), False

@@ -29,7 +29,7 @@ def merge(
 ) -> None:
     """Add a colleague's labels and notes, with their authorship, and show the conflicts."""
     from labeler.exchange.importing import Plan
-    from labeler.project import Project
+    from labeler.project.project import Project
 
     with Project(folder, edit=not dry_run) as project:
         plan = Plan.read(project, other, probe)

@@ -12,8 +12,8 @@ DataFolders = Annotated[
 
 def new(folder: ProjectPath, data: DataFolders = None) -> None:
     """Make a project: a folder that keeps labels, their history and trained models."""
-    from labeler.arguments import existing, paths_of
-    from labeler.project import Project
+    from labeler.project.project import Project
+    from labeler.selection.arguments import existing, paths_of
     from labeler.words import counted
 
     with Project.create(folder, existing(paths_of(data or None))) as project:
@@ -26,8 +26,8 @@ def folders(folder: ProjectPath, data: DataFolders = None) -> None:
     """List a project's data folders, or replace them. Its labels stay as they are."""
     from app.opening import show_roots, shown_roots
     from labeler.archive.files import scan
-    from labeler.arguments import existing, paths_of
-    from labeler.project import Project
+    from labeler.project.project import Project
+    from labeler.selection.arguments import existing, paths_of
     from labeler.words import counted
 
     with Project(folder, edit=bool(data)) as project:

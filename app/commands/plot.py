@@ -41,8 +41,8 @@ def plot(
     overwrite: Overwrite = False,
 ) -> None:
     """Draw field, spectrogram, probabilities and crossings, as a figure for print."""
-    from classifier import plotting
-    from labeler.selection import selected
+    from classifier.workflows import plotting
+    from labeler.selection.selection import selected
     from labeler.words import counted
 
     with selected(paths or None, start, stop, probe) as chosen, progress_bar() as progress:

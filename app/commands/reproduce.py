@@ -9,9 +9,9 @@ from app.commands.fetch import Yes, carry_out, resumable, say
 from labeler.errors import LabelerError
 
 if TYPE_CHECKING:
-    from classifier.reproduce.material import Material
+    from classifier.reproduce.datasets import Material
     from classifier.reproduce.published import Month
-    from classifier.settings import EpochResult
+    from classifier.training.settings import EpochResult
 
 
 def reproduce(
@@ -45,9 +45,9 @@ def reproduce(
     Run it again to resume.
     """
     from classifier.reproduce import comparison
+    from classifier.reproduce.datasets import Material
     from classifier.reproduce.experiment import run_experiment
-    from classifier.reproduce.material import Material
-    from classifier.settings import DEFAULTS, PAPER_PRESET
+    from classifier.training.settings import DEFAULTS, PAPER_PRESET
     from labeler.archive.files import default_roots
 
     for root in data or []:

@@ -18,9 +18,9 @@ def restore(
     ] = None,
 ) -> None:
     """Put a backup in the place of a damaged project file, which is kept beside it."""
-    from labeler import backups
-    from labeler.database import DamagedProject
-    from labeler.project import Project, file_of
+    from labeler.project import backups
+    from labeler.project.database import DamagedProject
+    from labeler.project.project import Project, file_of
 
     file = file_of(project)
     if not backup:

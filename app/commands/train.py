@@ -16,8 +16,8 @@ from app.commands.common import (
 )
 
 if TYPE_CHECKING:
-    from classifier.learning import Plan
-    from classifier.settings import EpochResult
+    from classifier.training.from_labels import Plan
+    from classifier.training.settings import EpochResult
 
 _INTERRUPTED_STATUS: Final = 130
 
@@ -59,12 +59,12 @@ def train(
     overwrite: Overwrite = False,
 ) -> None:
     """Train a model on a project's labels, and keep it in the project too."""
-    from classifier.catalogue import keep, starting_point
-    from classifier.learning import check_model_output, project_labels, train_on_labels
-    from classifier.models import read_model
-    from classifier.report import percent
-    from classifier.settings import Request
-    from labeler.project import Project
+    from classifier.evaluation.report import percent
+    from classifier.models.catalogue import keep, starting_point
+    from classifier.models.files import read_model
+    from classifier.training.from_labels import check_model_output, project_labels, train_on_labels
+    from classifier.training.settings import Request
+    from labeler.project.project import Project
 
     epochs_done: list[EpochResult] = []
     bar = ExitStack()

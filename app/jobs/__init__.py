@@ -1,1 +1,1 @@
-"""The work that the window hands to `app.worker`. No Qt here."""
+"""The work that the window hands to `app.jobs.worker`. No Qt here."""

@@ -1,13 +1,13 @@
 from pathlib import Path
 from typing import Any, Final
 
-from app.worker import Reporter
-from classifier import exporting
+from app.jobs.worker import Reporter
+from classifier.workflows import exporting
 from labeler.errors import LabelerError
+from labeler.exchange.formats.rows import NeedsLabel
 from labeler.exchange.importing import Plan, describe
-from labeler.exchange.rows import NeedsLabel
 from labeler.labels.intervals import Origin
-from labeler.project import Project
+from labeler.project.project import Project
 
 _LISTED_CONFLICTS: Final = 200
 

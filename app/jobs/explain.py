@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from app.worker import Reporter
-from classifier.catalogue import choose
-from classifier.inputs import Ions
-from classifier.saliency import explain
+from app.jobs.worker import Reporter
+from classifier.explanation.saliency import explain
+from classifier.models.catalogue import choose
+from classifier.models.inputs import Ions
 from labeler.ions import Distributions, Spectra
-from labeler.project import Project
+from labeler.project.project import Project
 
 
 def question(model_hash: str, ions: Ions) -> dict[str, Any]:
@@ -23,7 +23,7 @@ def question(model_hash: str, ions: Ions) -> dict[str, Any]:
 
 def answer_questions(reporter: Reporter, project: str, model: str) -> None:
     """Keep the networks loaded, and explain one sample after another."""
-    from classifier.inference import Predictor
+    from classifier.models.inference import Predictor
 
     with Project(Path(project)) as opened:
         predictors = {each.hash: Predictor(each) for each in choose(model, opened).models}

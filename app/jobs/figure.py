@@ -1,13 +1,13 @@
 from pathlib import Path
 
-from app.worker import Reporter
-from classifier.catalogue import choose
-from classifier.plotting import subject_of
+from app.jobs.worker import Reporter
+from classifier.models.catalogue import choose
+from classifier.workflows.plotting import subject_of
 from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
 from labeler.figures.pages import Page
 from labeler.figures.writing import write_figure
-from labeler.project import Project
+from labeler.project.project import Project
 
 
 def save(

@@ -1,12 +1,12 @@
 from pathlib import Path
 
-from app.worker import Reporter
-from classifier.catalogue import choose
-from classifier.prediction import predict_files
+from app.jobs.worker import Reporter
+from classifier.models.catalogue import choose
+from classifier.prediction.files import predict_files
 from labeler.archive.files import IonSlot, scan
 from labeler.archive.timeline import nearest_first
 from labeler.errors import LabelerError
-from labeler.project import Project
+from labeler.project.project import Project
 
 
 def predict(

@@ -2,11 +2,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from app.worker import Reporter
-from classifier.catalogue import starting_point
-from classifier.learning import Plan, project_labels, train_on_labels
-from classifier.settings import Request
-from labeler.project import Project
+from app.jobs.worker import Reporter
+from classifier.models.catalogue import starting_point
+from classifier.training.from_labels import Plan, project_labels, train_on_labels
+from classifier.training.settings import Request
+from labeler.project.project import Project
 
 
 def train(

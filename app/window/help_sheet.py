@@ -6,9 +6,9 @@ from importlib.metadata import version
 from PyQt6.QtCore import QSize
 from PyQt6.QtWidgets import QMessageBox, QTabWidget, QTextBrowser
 
-from app.window import theme
-from app.window.gestures import MOUSE_HELP
+from app.window.editing.gestures import MOUSE_HELP
 from app.window.main_window import MainWindow
+from app.window.widgets import theme
 from labeler.classes import RUBRIC, TOKENS
 
 

@@ -11,9 +11,9 @@ from threadpoolctl import threadpool_limits
 import resources
 from app import logs
 from app.opening import Request
-from app.window import mishaps, theme
 from app.window.main_window import MainWindow
-from app.window.safekeeping import open_or_restore
+from app.window.project.autobackup import open_or_restore
+from app.window.widgets import error_dialogs, theme
 from labeler.errors import LabelerError
 
 
@@ -42,8 +42,8 @@ def launch(request: Request) -> None:
         project = open_or_restore(request)
     except LabelerError as error:
         if not sys.stderr.isatty() and not request.paths:  # Started from the desktop's menu.
-            mishaps.tell(None, str(error))
+            error_dialogs.tell(None, str(error))
         raise
     MainWindow(project, request).show()
-    mishaps.catch_all(log)
+    error_dialogs.catch_all(log)
     application.exec()

@@ -21,21 +21,21 @@ from PyQt6.QtWidgets import (
 )
 
 from app.opening import Request, open_project, remember
-from app.window import mishaps, theme
+from app.window.editing.gestures import Gestures
+from app.window.editing.history import History
+from app.window.editing.labelling import Labelling
 from app.window.features import FEATURES
-from app.window.gestures import Gestures
-from app.window.history import History
-from app.window.labelling import Labelling
 from app.window.menus import Menus
-from app.window.plots.bands import LabelTrack
-from app.window.plots.overview import Overview
-from app.window.plots.stack import TrackStack
-from app.window.safekeeping import keep_backing_up, open_or_restore
-from app.window.session import Session
+from app.window.project.autobackup import keep_backing_up, open_or_restore
+from app.window.project.welcome import Welcome
+from app.window.state.session import Session
 from app.window.status import StatusBar
-from app.window.welcome import Welcome
+from app.window.timeline.bands import LabelTrack
+from app.window.timeline.overview import Overview
+from app.window.timeline.stack import TrackStack
+from app.window.widgets import error_dialogs, theme
 from labeler.errors import LabelerError
-from labeler.project import Project, default_folder
+from labeler.project.project import Project, default_folder
 
 T = TypeVar("T")
 OPEN_WINDOWS: list["MainWindow"] = []
@@ -75,7 +75,7 @@ class MainWindow(QMainWindow):
         for name in FEATURES:
             self._features.append(pkgutil.resolve_name(name)(self))
         session.jobs.started.connect(
-            lambda job: job.failed.connect(lambda text, more: mishaps.tell(self, text, more))
+            lambda job: job.failed.connect(lambda text, more: error_dialogs.tell(self, text, more))
         )
         session.refreshed.connect(self._show_state)
         self._show_state()
@@ -184,7 +184,7 @@ class MainWindow(QMainWindow):
             except LabelerError as error:
                 window = MainWindow(open_project(here), here)
                 window.show()
-                mishaps.tell(window, str(error))
+                error_dialogs.tell(window, str(error))
         finally:
             QApplication.setQuitOnLastWindowClosed(True)
 

@@ -9,7 +9,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QMainWindow, QMenu, QToolBar, QToolButton, QWidget
 
-from app.window import theme
+from app.window.widgets import theme
 
 MENUS: Final = ("&File", "&Edit", "&Go", "&View", "&Model", "&Review", "&Analyse", "&Help")
 

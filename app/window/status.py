@@ -14,10 +14,10 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.window.background import single_shot
-from app.window.jobs import Job
-from app.window.session import Session
-from app.window.text import plain_label, plain_tip
+from app.window.state.background import single_shot
+from app.window.state.jobs import Job
+from app.window.state.session import Session
+from app.window.widgets.text import plain_label, plain_tip
 from labeler import utc
 from labeler.classes import UNLABELLED
 from labeler.words import counted

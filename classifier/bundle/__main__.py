@@ -9,8 +9,8 @@ import typer
 
 import resources
 from classifier.bundle import build, figures, real
-from classifier.inference import Predictor
-from classifier.models import ARCHITECTURES, read_model
+from classifier.models.files import ARCHITECTURES, read_model
+from classifier.models.inference import Predictor
 from labeler.errors import LabelerError
 from labeler.output import atomic_output
 

@@ -10,10 +10,10 @@ import numpy as np
 from classifier.bundle import real
 from classifier.bundle.corpus import corpus
 from classifier.bundle.paper_start import first_weights
-from classifier.examples import Examples
-from classifier.models import Card, Model
-from classifier.settings import Settings
-from classifier.training import train
+from classifier.models.files import Card, Model
+from classifier.training.examples import Examples
+from classifier.training.fitting import train
+from classifier.training.settings import Settings
 
 SOURCES: Final = (*real.TRAINING_PASSES, real.AHMADI)
 

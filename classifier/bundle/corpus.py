@@ -8,10 +8,10 @@ import numpy as np
 from classifier.bundle.lifting import lift
 from classifier.bundle.real import Labelled
 from classifier.bundle.variation import pick, vary
-from classifier.examples import Examples
-from classifier.inputs import RECIPES, Ions, prepare
+from classifier.models.inputs import RECIPES, Ions, prepare
 from classifier.simulator.draws import mixed_distributions, mixed_spectra
 from classifier.simulator.weather import smoothstep
+from classifier.training.examples import Examples
 from labeler.arrays import Array, Codes
 from labeler.classes import IF, MSH, MSP, REGIONS, SW
 

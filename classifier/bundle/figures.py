@@ -10,8 +10,8 @@ from classifier import simulator
 from classifier.bundle import real
 from classifier.bundle.lifting import lift
 from classifier.bundle.real import Labelled
-from classifier.inference import Predictor
-from classifier.scores import Scores
+from classifier.evaluation.scores import Scores
+from classifier.models.inference import Predictor
 from labeler import utc
 from labeler.arrays import Codes, Floats, Mask, runs
 from labeler.classes import IF, MSH, REGIONS, SW, TOKENS, UNK

@@ -11,11 +11,11 @@ from typing import Final
 
 import numpy as np
 
-from classifier import networks
-from classifier.backend import keras
-from classifier.examples import Examples
-from classifier.models import EMBEDDING, LOGITS, Weights
-from classifier.networks import layers
+from classifier.models import networks
+from classifier.models.backend import keras
+from classifier.models.files import EMBEDDING, LOGITS, Weights
+from classifier.models.networks import layers
+from classifier.training.examples import Examples
 from labeler.arrays import Array, Floats
 from labeler.classes import REGIONS
 

@@ -8,19 +8,19 @@ from typing import Any, Final
 
 import numpy as np
 
-from classifier import report
-from classifier.evaluation import Evaluation, joined
-from classifier.report import aligned, percent
+from classifier.evaluation import report
+from classifier.evaluation.evaluation import Evaluation, joined
+from classifier.evaluation.report import aligned, percent
+from classifier.evaluation.scores import CLEAR_PROBABILITY
 from classifier.reproduce import published
+from classifier.reproduce.datasets import Labels
 from classifier.reproduce.experiment import Outcome
-from classifier.reproduce.material import Labels
 from classifier.reproduce.published import MONTHS, Month
-from classifier.scores import CLEAR_PROBABILITY
-from classifier.settings import PAPER_PRESET
+from classifier.training.settings import PAPER_PRESET
 from labeler.arrays import Codes
 from labeler.classes import IF, REGIONS, TOKENS
 from labeler.output import atomic_output
-from labeler.predictions import LEAST_TOP_PROBABILITY
+from labeler.predictions.predictions import LEAST_TOP_PROBABILITY
 
 SIMULATED: Final = (
     "SIMULATED DATA: these figures test the procedure, and say nothing about the paper's results."

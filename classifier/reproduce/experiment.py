@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from classifier.catalogue import choose
-from classifier.evaluation import Evaluation, evaluate
-from classifier.examples import Examples, one_hot
-from classifier.inputs import RECIPES, prepare
-from classifier.models import ARCHITECTURES, LOGITS, Card, Model, read_model
-from classifier.reproduce.material import Labels
+from classifier.evaluation.evaluation import Evaluation, evaluate
+from classifier.models.catalogue import choose
+from classifier.models.files import ARCHITECTURES, LOGITS, Card, Model, read_model
+from classifier.models.inputs import RECIPES, prepare
+from classifier.reproduce.datasets import Labels
 from classifier.reproduce.published import PROBE, Month
-from classifier.sampling import VALIDATION_SHARE
-from classifier.settings import EpochResult, Settings
+from classifier.training.examples import Examples, one_hot
+from classifier.training.sampling import VALIDATION_SHARE
+from classifier.training.settings import EpochResult, Settings
 from labeler import utc
 from labeler.archive.files import Archive
 from labeler.archive.timeline import Progress, Timeline, load_timeline
@@ -141,7 +141,7 @@ def _train(
     if done < settings.epochs:
         examples = _examples(chosen, settings.seed, progress)
         progress(0, "Loading TensorFlow")
-        from classifier.training import train
+        from classifier.training.fitting import train
 
         train(
             unfinished,

@@ -28,7 +28,7 @@ from labeler.archive.samples import Samples
 from labeler.arrays import Codes, Epochs
 from labeler.errors import LabelerError
 from labeler.exchange.contents import Contents
-from labeler.exchange.lists import write_intervals
+from labeler.exchange.formats.lists import write_intervals
 from labeler.ions import SAMPLE_NS
 from labeler.labels.intervals import Origin, Provenance, covering
 

@@ -16,7 +16,7 @@ from labeler.archive.cdf import Unreadable
 from labeler.archive.timeline import Progress, Timeline
 from labeler.arrays import Array, Epochs, Floats, Indices
 from labeler.errors import Problem
-from labeler.predictions import Predictions
+from labeler.predictions.predictions import Predictions
 
 SPECTRUM_EV: Final = np.geomspace(12.0, 17_000.0, 32)
 """Spectra are compared on these energies, which every usual table covers."""

@@ -7,11 +7,11 @@ from pathlib import Path
 from labeler.api.problems import warn_of
 from labeler.archive.files import default_roots
 from labeler.archive.timeline import Progress
-from labeler.arguments import Place, Time, path_of, tt2000
 from labeler.download.order import PRODUCTS, Order
 from labeler.download.plan import make_plan
 from labeler.download.services import usual_folder
 from labeler.download.transfer import download
+from labeler.selection.arguments import Place, Time, path_of, tt2000
 
 
 def fetch(

@@ -6,9 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeler import class_table, utc
+from labeler import utc
 from labeler.api.frames import timestamps
-from labeler.arguments import (
+from labeler.classes import DEFAULT_CLASSES, UNLABELLED, RegionClass
+from labeler.errors import LabelerError
+from labeler.exchange import reading
+from labeler.exchange.contents import Contents
+from labeler.exchange.formats import rows
+from labeler.exchange.formats.lists import interval_columns, write_intervals
+from labeler.exchange.formats.sheet import Sheet, column_key
+from labeler.exchange.importing import Plan
+from labeler.labels.intervals import Origin, Provenance, intervals
+from labeler.project import class_table
+from labeler.project.project import Project, is_project
+from labeler.selection.arguments import (
     Data,
     Place,
     Time,
@@ -19,15 +30,6 @@ from labeler.arguments import (
     span,
     tt2000,
 )
-from labeler.classes import DEFAULT_CLASSES, UNLABELLED, RegionClass
-from labeler.errors import LabelerError
-from labeler.exchange import reading, rows
-from labeler.exchange.contents import Contents
-from labeler.exchange.importing import Plan
-from labeler.exchange.lists import interval_columns, write_intervals
-from labeler.exchange.sheet import Sheet, column_key
-from labeler.labels.intervals import Origin, Provenance, intervals
-from labeler.project import Project, is_project
 
 _TABLE = "a Python table"
 

@@ -16,13 +16,13 @@ from labeler.archive.files import DIST, FGM, MOMS, DataFile
 from labeler.archive.fpi import MOMENTS, IonFile
 from labeler.archive.samples import Samples, merge_epochs
 from labeler.archive.timeline import load_timeline, mixing
-from labeler.arguments import Data, Place, Time, path_of
 from labeler.arrays import Epochs, runs
 from labeler.errors import LabelerError, Problem, listed
 from labeler.exchange.reading import read_labels
 from labeler.ions import SHAPE
 from labeler.labels.intervals import labels_at
-from labeler.selection import Selection, selected
+from labeler.selection.arguments import Data, Place, Time, path_of
+from labeler.selection.selection import Selection, selected
 
 MOST_DISTRIBUTIONS: Final = 60_000
 """Three days, which take 4 GB of memory."""

@@ -12,8 +12,8 @@ from labeler.arrays import Array, Codes, Epochs, Indices, Mask, containing, runs
 from labeler.classes import REGIONS, TOKENS, UNLABELLED
 from labeler.crossings.records import Burst, Crossing, Kind, MixedRegion, Search, Source
 from labeler.ions import SAMPLE_NS
-from labeler.predictions import Predictions
-from labeler.review.proposals import (
+from labeler.predictions.predictions import Predictions
+from labeler.predictions.proposals import (
     NOWHERE,
     SHORTEST_VISIT,
     SIDE_OF,

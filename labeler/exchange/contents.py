@@ -9,11 +9,11 @@ import numpy as np
 
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes, Epochs, Floats
-from labeler.class_table import FIRST_OWN_CODE, MOST_CLASSES
 from labeler.classes import DEFAULT_CLASSES, TOKENS, UNLABELLED, RegionClass
 from labeler.errors import LabelerError
 from labeler.labels.intervals import INTERVAL, Intervals, Provenance, covering
-from labeler.review.notes import Note
+from labeler.project.class_table import FIRST_OWN_CODE, MOST_CLASSES
+from labeler.project.notes import Note
 
 ANY_PROBE: Final = 0
 """Stands for the spacecraft of a file that names none."""

@@ -7,22 +7,23 @@ from pathlib import Path
 
 import numpy as np
 
-from labeler import class_table, utc
+from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import mixing
 from labeler.arrays import Codes, Mask
 from labeler.classes import TOKENS, RegionClass
 from labeler.errors import LabelerError
-from labeler.exchange.belongings import Belongings
 from labeler.exchange.contents import ANY_PROBE, NO_INTERVALS, Contents
+from labeler.exchange.merge_extras import Belongings
 from labeler.exchange.reading import read_labels
 from labeler.exchange.references import CONFLICTS, References
-from labeler.exchange.schema import NOTE_TRIGGERS
-from labeler.exchange.spans import length, paired
 from labeler.labels.intervals import Intervals, Origin, Provenance, without
-from labeler.project import Project, file_of, is_project, is_simulated
-from labeler.review.ledger import is_unchecked
-from labeler.review.notes import Note, Notes
+from labeler.labels.spans import length, paired
+from labeler.project import class_table
+from labeler.project.notes import Note, Notes
+from labeler.project.project import Project, file_of, is_project, is_simulated
+from labeler.project.review_store import is_unchecked
+from labeler.project.schema import NOTE_TRIGGERS
 from labeler.words import counted
 
 

@@ -8,14 +8,14 @@ from typing import Final
 
 from labeler.archive.cdf import CdfFile, Unreadable
 from labeler.classes import DEFAULT_CLASSES, RegionClass
-from labeler.database import StorageError
 from labeler.errors import LabelerError
-from labeler.exchange import catalogues, istp_reading, paper, published, rows
 from labeler.exchange.contents import Contents
-from labeler.exchange.delimited import read_delimited
-from labeler.exchange.sheet import Sheet
+from labeler.exchange.formats import catalogues, istp_reading, paper, published, rows
+from labeler.exchange.formats.delimited import read_delimited
+from labeler.exchange.formats.sheet import Sheet
 from labeler.exchange.stored import contents_of
-from labeler.project import Project, is_project
+from labeler.project.database import StorageError
+from labeler.project.project import Project, is_project
 
 MAX_BYTES: Final = 500_000_000
 _CDF_MAGIC: Final = (b"\xcd\xf3\x00\x01", b"\xcd\xf2\x60\x02", b"\x00\x00\xff\xff")

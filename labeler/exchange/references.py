@@ -10,10 +10,10 @@ import numpy as np
 
 from labeler.arrays import Array
 from labeler.classes import RegionClass
-from labeler.database import Database
 from labeler.errors import LabelerError
 from labeler.exchange.contents import Contents
 from labeler.labels.intervals import INTERVAL, Intervals
+from labeler.project.database import Database
 from labeler.words import counted
 
 MOST_TRACKS: Final = 12

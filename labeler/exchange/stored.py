@@ -9,10 +9,10 @@ from labeler import utc
 from labeler.archive.files import FGM
 from labeler.archive.timeline import Progress, Timeline, load_timeline
 from labeler.exchange.contents import Contents
-from labeler.exchange.spans import clipped
 from labeler.labels.intervals import Origin
-from labeler.project import Project
-from labeler.review.notes import Notes
+from labeler.labels.spans import clipped
+from labeler.project.notes import Notes
+from labeler.project.project import Project
 
 
 def contents_of(

@@ -10,9 +10,9 @@ from labeler.archive.timeline import Timeline
 from labeler.arrays import Array, Codes, Epochs, Indices
 from labeler.classes import DEFAULT_CLASSES, UNLABELLED, RegionClass
 from labeler.labels.intervals import NOT_MADE, Origin, Provenance
-from labeler.predictions import Predictions
-from labeler.project import Project
-from labeler.review.notes import Note
+from labeler.predictions.predictions import Predictions
+from labeler.project.notes import Note
+from labeler.project.project import Project
 
 STORED_ORIGINS = (Origin.PAINTED, Origin.ACCEPTED, Origin.IMPORTED)
 

@@ -13,7 +13,7 @@ from labeler.arrays import Codes, runs
 from labeler.classes import RegionClass
 from labeler.crossings.records import Crossing
 from labeler.errors import LabelerError
-from labeler.predictions import Predictions
+from labeler.predictions.predictions import Predictions
 
 SUFFIXES: Final = (".pdf", ".svg", ".png")
 

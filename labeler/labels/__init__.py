@@ -1,1 +1,1 @@
-"""Labels as time intervals, with their history."""
+"""Labels as arrays of time intervals."""

@@ -6,13 +6,13 @@ import numpy as np
 
 from labeler.arrays import Mask
 from labeler.classes import UNLABELLED
-from labeler.labels.editor import LabelEditor
 from labeler.labels.intervals import Intervals, Origin, Provenance, covering
-from labeler.labels.store import Edit
-from labeler.predictions import ModelId
-from labeler.project import Project
+from labeler.predictions.predictions import ModelId
+from labeler.project.label_editor import LabelEditor
+from labeler.project.label_store import Edit
+from labeler.project.project import Project
+from labeler.project.review_store import CONFIRMED, Ledger, is_unchecked
 from labeler.review.assessment import Assessment
-from labeler.review.ledger import CONFIRMED, Ledger, is_unchecked
 
 
 def accept(

@@ -10,10 +10,10 @@ from threadpoolctl import threadpool_limits
 from labeler.archive.samples import Samples
 from labeler.arrays import Array
 from labeler.labels.intervals import Intervals, labels_at
-from labeler.predictions import ModelId, Predictions
-from labeler.review.atlas import Atlas
-from labeler.review.ledger import Marks
-from labeler.review.proposals import Proposals, propose
+from labeler.predictions.predictions import ModelId, Predictions
+from labeler.predictions.proposals import Proposals, propose
+from labeler.project.review_store import Marks
+from labeler.review.clusters import Atlas
 from labeler.review.queue import build_queue
 from labeler.review.refit import Layer, fit_layers, refitted
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from labeler.arrays import Array, Epochs
 from labeler.classes import UNK
-from labeler.database import Database
-from labeler.labels.editor import LabelEditor
 from labeler.labels.intervals import Origin
+from labeler.project.database import Database
+from labeler.project.label_editor import LabelEditor
 
 _Z: Final = 1.959964
 _DRAWN: Final = 5000

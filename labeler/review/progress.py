@@ -8,7 +8,7 @@ from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.arrays import Array
 from labeler.classes import UNLABELLED
-from labeler.review.ledger import Marks
+from labeler.project.review_store import Marks
 
 DAY: Final = np.dtype(
     [(name, np.int64) for name in ("start", "stop", "samples", "labelled", "checked", "waiting")]

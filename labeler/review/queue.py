@@ -9,9 +9,9 @@ from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes, Indices, Mask, runs
 from labeler.classes import UNLABELLED
-from labeler.review.atlas import Atlas
-from labeler.review.ledger import Marks
-from labeler.review.proposals import DOUBTFUL_FROM, NOVEL_ABOVE, Proposals, with_holes_filled
+from labeler.predictions.proposals import DOUBTFUL_FROM, NOVEL_ABOVE, Proposals, with_holes_filled
+from labeler.project.review_store import Marks
+from labeler.review.clusters import Atlas
 from labeler.review.typical import representatives
 
 

@@ -14,9 +14,9 @@ from typing import Final
 import numpy as np
 
 from labeler.arrays import Array, Floats, Indices, Mask, runs
-from labeler.predictions import ModelId, Predictions
-from labeler.review.atlas import Atlas, Landmarks, closeness, rows_of, spread
-from labeler.review.ledger import Marks
+from labeler.predictions.predictions import ModelId, Predictions
+from labeler.project.review_store import Marks
+from labeler.review.clusters import Atlas, Landmarks, closeness, rows_of, spread
 
 _FLOOR: Final = 1e-4
 """Added to each probability, so that a model that is sure and wrong can be overruled."""

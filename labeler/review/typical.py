@@ -10,7 +10,7 @@ from typing import Final
 import numpy as np
 
 from labeler.arrays import Array, Floats, Indices, Mask
-from labeler.review.atlas import LANDMARKS, Atlas
+from labeler.review.clusters import LANDMARKS, Atlas
 
 _MOST: Final = 12
 _LEAST_WORTH: Final = 5

@@ -13,7 +13,7 @@ import pytest
 from app import logs, system_libraries
 from app.cli import COMMANDS
 from labeler import folders
-from labeler.project import Project
+from labeler.project.project import Project
 
 
 def imported_by(program):

@@ -5,19 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from classifier.catalogue import choose
-from classifier.crossings import Searcher
+from classifier.models.catalogue import choose
 from classifier.simulator import PASS_START, write_pass
+from classifier.workflows.crossings import Searcher
 from labeler import utc
 from labeler.archive.files import scan
 from labeler.archive.samples import Samples
 from labeler.classes import MSH, SW
 from labeler.crossings.finding import find_crossings
 from labeler.exchange.reading import read_labels
-from labeler.labels.editor import LabelEditor
-from labeler.predictions import Predictions
-from labeler.project import Project
-from labeler.review.proposals import propose
+from labeler.predictions.predictions import Predictions
+from labeler.predictions.proposals import propose
+from labeler.project.label_editor import LabelEditor
+from labeler.project.project import Project
 
 
 @pytest.fixture

@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 
 from app.commands import reproduce as command
-from classifier import catalogue, training
-from classifier.models import read_model
+from classifier.models import catalogue
+from classifier.models.files import read_model
 from classifier.reproduce import experiment
 from classifier.reproduce.published import MONTHS
 from classifier.simulator import write_pass
+from classifier.training import fitting
 from labeler import utc
 from labeler.archive.files import scan
 from labeler.classes import TOKENS
-from labeler.exchange.paper import write_paper_cdf
+from labeler.exchange.formats.paper import write_paper_cdf
 from labeler.exchange.table import LabelTable
 
 DAYS = "2017-11-16", "2017-12-05"
@@ -68,7 +69,7 @@ def test_from_the_server_to_the_report_with_a_stop_between(
 
     monkeypatch.setattr(command, "show_epoch", stop_after_the_first)
     monkeypatch.setattr(experiment, "choose", choose)
-    monkeypatch.setattr(training, "_FEWEST_STEPS", 8)
+    monkeypatch.setattr(fitting, "_FEWEST_STEPS", 8)
     arguments = "reproduce", folder, "--quick", "--epochs", 2
     status, out, errors = run(*arguments)
     assert status == 130

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
-from classifier.catalogue import choose
-from classifier.plotting import subject_of
+from classifier.models.catalogue import choose
+from classifier.workflows.plotting import subject_of
 from labeler import utc
 from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
@@ -17,7 +17,7 @@ from labeler.crossings.records import Burst
 from labeler.figures.columns import WIDTH, Columns
 from labeler.figures.drawing import draw_page
 from labeler.figures.pages import Page, Subject, page_a_day
-from labeler.predictions import Predictions
+from labeler.predictions.predictions import Predictions
 
 
 @pytest.fixture

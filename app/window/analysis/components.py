@@ -5,12 +5,12 @@ from PyQt6.QtCore import QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QMouseEvent, QPainter, QPen
 from PyQt6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
-from app.window import theme
 from app.window.analysis.controls import Canvas
 from app.window.analysis.feature import Analysis
-from app.window.sample.axes import Axes, decade_ticks, round_ticks
-from app.window.sample.scene import Scale, in_box
-from app.window.sample.volume import VolumeView
+from app.window.distribution.axes import Axes, decade_ticks, round_ticks
+from app.window.distribution.scene import Scale, in_box
+from app.window.distribution.volume import VolumeView
+from app.window.widgets import theme
 from labeler.analysis.pca import Components
 from labeler.analysis.sample_map import SPECTRUM_EV
 from labeler.arrays import Array

@@ -4,12 +4,12 @@ import numpy as np
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor, QPainter
 
-from app.window import theme
-from app.window.plots import raster
-from app.window.plots.frame import Frame
-from app.window.plots.pyramid import Pyramid
-from app.window.plots.track import Track, draw_notice
-from app.window.session import Session
+from app.window.state.session import Session
+from app.window.timeline import raster
+from app.window.timeline.frame import Frame
+from app.window.timeline.pyramid import Pyramid
+from app.window.timeline.track import Track, draw_notice
+from app.window.widgets import theme
 from labeler.archive.flags import DAMAGING, REPORTED, meanings
 from labeler.arrays import Array, Mask
 

@@ -15,7 +15,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.window import dialogs, theme
+from app.window.widgets import dialogs, theme
 
 # The style's own sunken look cannot be seen in the dark theme.
 _SWITCH = """QToolButton:checked { background: palette(highlight); color: palette(highlighted-text);

@@ -8,17 +8,17 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QHideEvent, QMouseEvent, QPainter, QWheelEvent
 from PyQt6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
-from app.window import theme
-from app.window.analysis import pictures, specimens
+from app.window.analysis import displayed_sample, pictures
 from app.window.analysis.controls import Canvas, LiveView, choice, row, switch
+from app.window.analysis.displayed_sample import QUANTITIES, BurstRecords, Specimen
 from app.window.analysis.feature import Analysis
 from app.window.analysis.pictures import Shown
 from app.window.analysis.player import BURST_RECORD_NS
-from app.window.analysis.specimens import QUANTITIES, BurstRecords, Specimen
 from app.window.analysis.why import judge_of
-from app.window.plots.track import draw_notice
-from app.window.sample.scene import in_box, smoothed
-from app.window.sample.volume import VolumeView
+from app.window.distribution.scene import in_box, smoothed
+from app.window.distribution.volume import VolumeView
+from app.window.timeline.track import draw_notice
+from app.window.widgets import theme
 from labeler.analysis.velocity import GSE_PLANES
 from labeler.ions import SHAPE, Distributions
 
@@ -94,7 +94,9 @@ class DistributionView(LiveView):
             if averaged != self._averaged:
                 self._thread.drop()
                 self._take("Averaging…")
-                self._thread.submit(partial(specimens.of_selection, timeline, part), self._take)
+                self._thread.submit(
+                    partial(displayed_sample.of_selection, timeline, part), self._take
+                )
             return
         if averaged:
             self._thread.drop()
@@ -108,7 +110,9 @@ class DistributionView(LiveView):
             self._take(hint or self._sample.trouble or "No sample at the cursor")
         elif self._sample.arrived:
             found = self._sample.distribution
-            self._thread.submit(partial(specimens.of_sample, timeline, sample, found), self._take)
+            self._thread.submit(
+                partial(displayed_sample.of_sample, timeline, sample, found), self._take
+            )
 
     def _take(self, found: Specimen | str) -> None:
         self.current.hold(found)
@@ -188,9 +192,9 @@ class Panel(QWidget):
         if specimen:
             in_3d = isinstance(specimen.ions, Distributions)
             recipe, self.shown = judge_of(models, in_3d).card.recipe if models else "", None
-            possible = recipe or quantity != specimens.INPUT
+            possible = recipe or quantity != displayed_sample.INPUT
             if possible and (cells := specimen.cells(quantity, recipe)) is not None:
-                self.shown = Shown(specimen, cells, specimens.scale_of(quantity, recipe))
+                self.shown = Shown(specimen, cells, displayed_sample.scale_of(quantity, recipe))
             self.notice = "The chosen model takes no input from this sample"
         shown = self.shown
         solid = shown and in_3d and view.picture.currentText() == VOLUME

@@ -16,7 +16,7 @@ from PyQt6.QtWidgets import (
 
 from app.window.analysis.controls import button, row
 from app.window.analysis.feature import VIEWS, Analysis, load
-from app.window.text import menu_text, plain_label
+from app.window.widgets.text import menu_text, plain_label
 from labeler.classes import UNLABELLED
 from labeler.words import counted
 

@@ -9,9 +9,9 @@ from PyQt6.QtCore import QObject
 from app.window.analysis.context import BurstTrack, FlagTrack
 from app.window.analysis.highlight import Highlight
 from app.window.analysis.player import Player
+from app.window.distribution.pane import SamplePane
 from app.window.main_window import MainWindow
-from app.window.panels import add_optional
-from app.window.sample.pane import SamplePane
+from app.window.timeline.panels import add_optional
 
 VIEWS: Final = {
     "Distribution": "distribution:DistributionView",

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QFileDialog
 
-from app.window.dialogs import output_folder, remember_output
 from app.window.main_window import MainWindow
+from app.window.widgets.dialogs import output_folder, remember_output
 from labeler import utc
 from labeler.errors import LabelerError
 from labeler.figures.pages import SUFFIXES, check_suffix

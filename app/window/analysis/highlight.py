@@ -6,10 +6,10 @@ import numpy as np
 from PyQt6.QtCore import QObject, QRectF, pyqtSignal
 from PyQt6.QtGui import QColor, QPainter
 
-from app.window import theme
 from app.window.analysis.context import draw_columns
 from app.window.main_window import MainWindow
-from app.window.plots.frame import Frame
+from app.window.timeline.frame import Frame
+from app.window.widgets import theme
 from labeler.arrays import Mask, runs
 from labeler.classes import UNLABELLED
 from labeler.words import counted

@@ -8,13 +8,13 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
 from PyQt6.QtWidgets import QLabel
 
-from app.window import theme
 from app.window.analysis.colouring import Colouring
 from app.window.analysis.controls import LiveView, NumberBox, choice, row, switch
 from app.window.analysis.feature import Analysis
 from app.window.analysis.scatter import Points, Scatter
+from app.window.distribution.axes import Axes
 from app.window.review.state import Review
-from app.window.sample.axes import Axes
+from app.window.widgets import theme
 from labeler.analysis.boundaries import ABERRATION_DEG, Wind
 from labeler.archive.field import EARTH_RADIUS_KM
 from labeler.archive.timeline import Timeline

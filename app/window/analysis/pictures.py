@@ -8,10 +8,8 @@ import numpy as np
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen
 
-from app.window import theme
-from app.window.analysis.specimens import Specimen
-from app.window.plots.track import draw_notice
-from app.window.sample.axes import (
+from app.window.analysis.displayed_sample import Specimen
+from app.window.distribution.axes import (
     BAR_WIDTH,
     Axes,
     decade_ticks,
@@ -20,7 +18,9 @@ from app.window.sample.axes import (
     round_ticks,
     scale_ticks,
 )
-from app.window.sample.scene import LOG_ENERGY, Scale
+from app.window.distribution.scene import LOG_ENERGY, Scale
+from app.window.timeline.track import draw_notice
+from app.window.widgets import theme
 from labeler.analysis.velocity import GSE_PLANES, cut, field_plane, log_edges, look_angles
 from labeler.arrays import Array, Floats
 from labeler.ions import CHANNELS, SHAPE

@@ -4,7 +4,7 @@ from typing import Final
 
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
-from app.window.session import Session
+from app.window.state.session import Session
 from labeler.ions import SAMPLE_NS
 
 BURST_RECORD_NS: Final = SAMPLE_NS // 30

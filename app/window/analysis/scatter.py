@@ -7,14 +7,14 @@ import pyqtgraph as pg
 from PyQt6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt
 from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QPolygonF, QWheelEvent
 
-from app.window import theme
 from app.window.analysis.colouring import Colouring
 from app.window.analysis.controls import Canvas
 from app.window.analysis.feature import Analysis
 from app.window.analysis.highlight import COLOUR
-from app.window.plots import raster
-from app.window.plots.track import draw_notice
-from app.window.sample.axes import Axes, round_ticks
+from app.window.distribution.axes import Axes, round_ticks
+from app.window.timeline import raster
+from app.window.timeline.track import draw_notice
+from app.window.widgets import theme
 from labeler.arrays import Array, Floats, Indices, Mask
 
 _REACH_PX: Final = 7

@@ -7,8 +7,8 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QSizePolicy, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from app.window.analysis.controls import button, row, table
-from app.window.session import Session
-from app.window.text import plain_label
+from app.window.state.session import Session
+from app.window.widgets.text import plain_label
 from labeler import utc
 from labeler.analysis.pca import Components
 from labeler.analysis.sample_map import APART, similar

@@ -9,12 +9,12 @@ from PyQt6.QtCore import QLineF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from PyQt6.QtWidgets import QApplication, QSplitter, QTreeWidgetItem
 
-from app.window import theme
 from app.window.analysis.controls import Canvas, LiveView, button, choice, row, table
 from app.window.analysis.feature import Analysis
 from app.window.analysis.highlight import COLOUR
-from app.window.plots.track import draw_notice
-from app.window.sample.axes import Axes, decade_ticks
+from app.window.distribution.axes import Axes, decade_ticks
+from app.window.timeline.track import draw_notice
+from app.window.widgets import theme
 from labeler.analysis import statistics
 from labeler.analysis.statistics import BINS, QUANTITIES, Count
 from labeler.archive.timeline import Timeline

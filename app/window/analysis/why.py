@@ -5,14 +5,14 @@ from typing import Any
 from PyQt6.QtCore import QObject
 
 from app.jobs.explain import question
-from app.window.jobs import Job
-from app.window.sample.marks import marks_of
-from app.window.sample.pane import SamplePane
-from app.window.session import Session
-from classifier.catalogue import Choice, chosen_name
-from classifier.inputs import Ions
-from classifier.models import Model
-from classifier.saliency import Explanation
+from app.window.distribution.marks import marks_of
+from app.window.distribution.pane import SamplePane
+from app.window.state.jobs import Job
+from app.window.state.session import Session
+from classifier.explanation.saliency import Explanation
+from classifier.models.catalogue import Choice, chosen_name
+from classifier.models.files import Model
+from classifier.models.inputs import Ions
 
 
 def judge_of(choice: Choice, has_distribution: bool) -> Model:

@@ -11,7 +11,7 @@ TITLE: Final = "Download data…"
 
 def install(window: MainWindow) -> None:
     def dialog() -> QWidget:
-        from app.window.downloading.dialog import DownloadDialog
+        from app.window.project.download_dialog import DownloadDialog
 
         return DownloadDialog(window)
 

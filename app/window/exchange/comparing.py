@@ -18,10 +18,10 @@ from PyQt6.QtWidgets import (
     QVBoxLayout,
 )
 
-from app.window import theme
 from app.window.exchange.feature import Exchange
-from app.window.session import Session
-from app.window.text import plain_label
+from app.window.state.session import Session
+from app.window.widgets import theme
+from app.window.widgets.text import plain_label
 from labeler.exchange.agreement import Agreement, Level
 from labeler.exchange.contents import SampleLabels
 from labeler.labels.intervals import Intervals

@@ -13,13 +13,13 @@ from PyQt6.QtWidgets import (
     QMessageBox,
 )
 
-from app.window.dialogs import output_folder, remember_output
-from app.window.exchange.forms import FormDialog, PathField, side_by_side
 from app.window.main_window import MainWindow
-from classifier.exporting import Export, check, parse_split, replaced_by
+from app.window.widgets.dialogs import output_folder, remember_output
+from app.window.widgets.forms import FormDialog, PathField, side_by_side
+from classifier.workflows.exporting import Export, check, parse_split, replaced_by
 from labeler import utc
 from labeler.errors import LabelerError
-from labeler.exchange.formats import LISTS, Format, format_of
+from labeler.exchange.output_formats import LISTS, Format, format_of
 from labeler.exchange.table import STORED_ORIGINS
 
 _PRODUCT = re.compile(r"(?<=^mms\d_)(?:regions|dataset|crossings)(?=_l3_)")

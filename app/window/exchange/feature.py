@@ -5,10 +5,10 @@ from functools import partial
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QDialog
 
-from app.window.dialogs import ListDialog
 from app.window.exchange.tracks import ReferenceTrack
 from app.window.main_window import MainWindow
 from app.window.review.state import Review
+from app.window.widgets.dialogs import ListDialog
 from labeler.exchange.agreement import Agreement
 from labeler.exchange.references import CONFLICTS, Reference, References
 from labeler.labels.intervals import Intervals

@@ -9,13 +9,13 @@ from typing import Any, Final
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QComboBox, QFileDialog, QTreeWidget, QTreeWidgetItem
 
-from app.window.exchange.forms import FormDialog, PathField
-from app.window.jobs import Job
 from app.window.main_window import MainWindow
-from app.window.session import Session
+from app.window.state.jobs import Job
+from app.window.state.session import Session
+from app.window.widgets.forms import FormDialog, PathField
 from labeler.errors import LabelerError
-from labeler.labels.store import LabelStore
-from labeler.project import Project
+from labeler.project.label_store import LabelStore
+from labeler.project.project import Project
 from labeler.words import counted
 
 _WAYS: Final = {

@@ -6,10 +6,10 @@ import numpy as np
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QPainter, QPolygonF
 
-from app.window import theme
-from app.window.plots.bands import BandTrack
-from app.window.plots.frame import Frame
-from app.window.session import Session
+from app.window.state.session import Session
+from app.window.timeline.bands import BandTrack
+from app.window.timeline.frame import Frame
+from app.window.widgets import theme
 from labeler import utc
 from labeler.arrays import Array, runs
 from labeler.exchange.references import Reference

@@ -6,9 +6,9 @@ from typing import Any
 import pyqtgraph as pg
 from PyQt6.QtCore import QEvent, Qt
 
-from app.window import theme
-from classifier.scores import CalibrationBin
-from classifier.settings import EpochResult
+from app.window.widgets import theme
+from classifier.evaluation.scores import CalibrationBin
+from classifier.training.settings import EpochResult
 
 
 class _Chart(pg.PlotWidget):  # type: ignore[misc]

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
-from app.window.session import Session
-from classifier.catalogue import keep
-from classifier.models import read_model
+from app.window.state.session import Session
+from classifier.models.catalogue import keep
+from classifier.models.files import read_model
 from labeler.errors import LabelerError
 
 

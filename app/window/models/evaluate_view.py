@@ -19,17 +19,17 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.window.background import single_shot
 from app.window.main_window import MainWindow
 from app.window.models.charts import Calibration
-from app.window.models.matrix import Matrix
-from app.window.models.paragraph import paragraph
+from app.window.models.predicting import Predicting
 from app.window.models.ranges import RangeBox
-from app.window.predicting import Predicting
-from app.window.viewport import Span
-from classifier import report
-from classifier.evaluation import Evaluation, score
-from classifier.label_set import LabelSet
+from app.window.state.background import single_shot
+from app.window.state.viewport import Span
+from app.window.widgets.confusion_matrix import Matrix
+from app.window.widgets.paragraph import paragraph
+from classifier.evaluation import report
+from classifier.evaluation.evaluation import Evaluation, score
+from classifier.training.label_set import LabelSet
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.arrays import Epochs

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QComboBox
 
-from app.window.viewport import Span, Viewport
+from app.window.state.viewport import Span, Viewport
 from labeler import utc
 from labeler.errors import LabelerError
 

@@ -20,17 +20,17 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.window.jobs import Job
 from app.window.main_window import MainWindow
 from app.window.models.charts import LearningCurve
 from app.window.models.checkpoints import Checkpoints
-from app.window.models.paragraph import paragraph
+from app.window.models.predicting import Predicting
 from app.window.models.ranges import RangeBox
-from app.window.predicting import Predicting
-from classifier.catalogue import model_names, own_model_names
-from classifier.models import ARCHITECTURES
-from classifier.report import percent
-from classifier.settings import BUNDLED, SAMPLES, SCRATCH, SEEDS, EpochResult, Request
+from app.window.state.jobs import Job
+from app.window.widgets.paragraph import paragraph
+from classifier.evaluation.report import percent
+from classifier.models.catalogue import model_names, own_model_names
+from classifier.models.files import ARCHITECTURES
+from classifier.training.settings import BUNDLED, SAMPLES, SCRATCH, SEEDS, EpochResult, Request
 from labeler.classes import UNK
 from labeler.errors import LabelerError
 

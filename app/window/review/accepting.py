@@ -6,18 +6,18 @@ from typing import Final
 import numpy as np
 
 from app.window.main_window import MainWindow
-from app.window.plots.bands import BandTrack
 from app.window.review.state import Review
 from app.window.review.wording import class_of
-from app.window.session import Session
-from classifier.catalogue import keep
+from app.window.state.session import Session
+from app.window.timeline.bands import BandTrack
+from classifier.models.catalogue import keep
 from labeler.arrays import Array, Mask
 from labeler.classes import UNLABELLED
 from labeler.errors import LabelerError
-from labeler.labels.store import Edit
+from labeler.predictions.proposals import likeliest_change
+from labeler.project.label_store import Edit
 from labeler.review.accepting import accept, concede, confirm
 from labeler.review.assessment import Assessment
-from labeler.review.proposals import likeliest_change
 from labeler.review.queue import Reason
 from labeler.words import counted
 

@@ -9,16 +9,16 @@ from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QKeySequence, QPainter, QPaintEvent, QPen, QShortcut, QShowEvent
 from PyQt6.QtWidgets import QDialog, QHBoxLayout, QMessageBox, QPushButton, QVBoxLayout, QWidget
 
-from app.window import theme
-from app.window.plots import raster
-from app.window.plots.detail import LOG_ENERGY
-from app.window.plots.frame import Frame
-from app.window.plots.spectrogram import flux_palette
-from app.window.review.glimpse import Glimpses
+from app.window.distribution.axes import Axes, decade_ticks
 from app.window.review.state import Review
-from app.window.sample.axes import Axes, decade_ticks
-from app.window.session import Session
-from app.window.text import menu_text, plain_label
+from app.window.review.thumbnails import Glimpses
+from app.window.state.session import Session
+from app.window.timeline import raster
+from app.window.timeline.detail import LOG_ENERGY
+from app.window.timeline.frame import Frame
+from app.window.timeline.spectrogram import flux_palette
+from app.window.widgets import theme
+from app.window.widgets.text import menu_text, plain_label
 from labeler import utc
 from labeler.ions import SAMPLE_NS
 from labeler.labels.intervals import intervals

@@ -7,15 +7,15 @@ from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QPainter, QPen
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout
 
-from app.window import theme
 from app.window.main_window import MainWindow
-from app.window.plots.frame import Frame
-from app.window.review.glimpse import Glimpses
+from app.window.review.controller import DISPUTES, Walk, span_of
 from app.window.review.state import Review
-from app.window.review.table import action_button
-from app.window.review.walk import DISPUTES, Walk, span_of
+from app.window.review.thumbnails import Glimpses
 from app.window.review.wording import class_of, words_for
-from app.window.text import menu_text, plain_label
+from app.window.timeline.frame import Frame
+from app.window.widgets import theme
+from app.window.widgets.table import action_button
+from app.window.widgets.text import menu_text, plain_label
 from labeler import utc
 from labeler.arrays import Array
 from labeler.review.queue import Reason

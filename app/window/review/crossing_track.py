@@ -6,12 +6,12 @@ import numpy as np
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from app.window import theme
-from app.window.plots.frame import Frame
-from app.window.plots.track import Track
 from app.window.review.state import Review
 from app.window.review.wording import class_of
-from app.window.session import Session
+from app.window.state.session import Session
+from app.window.timeline.frame import Frame
+from app.window.timeline.track import Track
+from app.window.widgets import theme
 from labeler import utc
 from labeler.arrays import Epochs
 from labeler.classes import MSP, UNK

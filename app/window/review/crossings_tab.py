@@ -8,16 +8,16 @@ from typing import Any, Final
 import numpy as np
 from PyQt6.QtWidgets import QComboBox, QStackedWidget
 
-from app.window import panels
 from app.window.main_window import MainWindow
+from app.window.review.controller import Walk
 from app.window.review.crossing_track import VERDICTS, CrossingTrack, describe
 from app.window.review.state import Review
-from app.window.review.table import WIDEST_TIME, Column, Table, action_button, side_page
-from app.window.review.walk import Walk
+from app.window.timeline import panels
+from app.window.widgets.table import WIDEST_TIME, Column, Table, action_button, side_page
 from labeler import utc
 from labeler.crossings.records import Crossing, Kind, Verdict
-from labeler.crossings.verdicts import REACH, Judgement, Verdicts
 from labeler.errors import LabelerError
+from labeler.project.verdicts import REACH, Judgement, Verdicts
 
 _FILTERS: Final[dict[str, Callable[[Crossing], bool]]] = {
     "All": lambda crossing: True,

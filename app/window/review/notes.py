@@ -7,15 +7,15 @@ from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QPainter
 from PyQt6.QtWidgets import QInputDialog, QLineEdit, QToolButton
 
-from app.window import theme
 from app.window.main_window import MainWindow
-from app.window.plots.frame import Frame
-from app.window.plots.track import Track
-from app.window.review.table import WIDEST_TIME, Column, Table, action_button, side_page
-from app.window.session import Session
+from app.window.state.session import Session
+from app.window.timeline.frame import Frame
+from app.window.timeline.track import Track
+from app.window.widgets import theme
+from app.window.widgets.table import WIDEST_TIME, Column, Table, action_button, side_page
 from labeler import utc
 from labeler.errors import LabelerError
-from labeler.review.notes import Note, Notes
+from labeler.project.notes import Note, Notes
 
 
 def _one_line(note: Note) -> str:

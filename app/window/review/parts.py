@@ -5,12 +5,12 @@ from PyQt6.QtWidgets import QWidget
 from app.window.main_window import MainWindow
 from app.window.review.accepting import Accepting
 from app.window.review.card import Card
+from app.window.review.controller import Walk
 from app.window.review.crossings_tab import CrossingsTab
 from app.window.review.notes import NotesTab
 from app.window.review.queue_tab import DaysTab, QueueTab
 from app.window.review.state import Review
-from app.window.review.table import Table
-from app.window.review.walk import Walk
+from app.window.widgets.table import Table
 
 
 class ReviewParts:

@@ -4,11 +4,11 @@ import numpy as np
 from PyQt6.QtWidgets import QComboBox
 
 from app.window.main_window import MainWindow
+from app.window.review.controller import Walk
 from app.window.review.state import Review
-from app.window.review.table import WIDEST_TIME, Column, Table, action_button, side_page
-from app.window.review.walk import Walk
 from app.window.review.wording import FILTERS, class_of, words_for
-from app.window.text import plain_label
+from app.window.widgets.table import WIDEST_TIME, Column, Table, action_button, side_page
+from app.window.widgets.text import plain_label
 from labeler import utc
 from labeler.arrays import Array
 from labeler.review.queue import Reason

@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
 
-from app.window.background import single_shot
 from app.window.main_window import MainWindow
+from app.window.state.background import single_shot
 from labeler.arrays import Array
-from labeler.crossings.of_project import assessed_crossings
 from labeler.crossings.records import Search
-from labeler.crossings.verdicts import Judgement, Verdicts, judged, matched
 from labeler.labels.intervals import INTERVAL, Intervals, without
+from labeler.predictions.proposals import Proposals
+from labeler.project.review_store import Ledger
+from labeler.project.verdicts import Judgement, Verdicts, judged, matched
 from labeler.review.assessment import Assessment, Assessor
-from labeler.review.ledger import Ledger
 from labeler.review.progress import DAY, by_day
-from labeler.review.proposals import Proposals
+from labeler.review.project_crossings import assessed_crossings
 from labeler.review.queue import ITEM
 
 

@@ -5,8 +5,8 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMessageBox
 
 from app.opening import Request, open_project
-from app.window import theme
 from app.window.main_window import OPEN_WINDOWS, MainWindow
+from app.window.widgets import theme
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 

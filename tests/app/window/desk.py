@@ -9,9 +9,9 @@ from PyQt6.QtCore import QLocale, Qt
 from PyQt6.QtTest import QTest
 
 from app.opening import Request, open_project
+from app.window.distribution.volume import VolumeView
 from app.window.launch import make_application
 from app.window.main_window import MainWindow
-from app.window.sample.volume import VolumeView
 from labeler import utc
 
 application = make_application()

@@ -10,9 +10,9 @@ import pytest
 from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtWidgets import QApplication, QDialog
 
-from app.window.gestures import MOUSE_HELP
+from app.window.editing.gestures import MOUSE_HELP
 from labeler.errors import LabelerError
-from labeler.project import Project
+from labeler.project.project import Project
 
 MANUAL = Path(__file__).parents[3] / "docs" / "keys.md"
 STEPS = int(os.environ.get("MMS_LABELER_STEPS", 350))

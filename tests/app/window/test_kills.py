@@ -11,9 +11,10 @@ import numpy as np
 import pycdfpp
 import pytest
 
-from labeler import backups, folders
+from labeler import folders
 from labeler.exchange.reading import read_labels
-from labeler.project import Project, file_of
+from labeler.project import backups
+from labeler.project.project import Project, file_of
 
 KILLS = int(os.environ.get("MMS_LABELER_KILLS", 4))
 LONGEST_SECONDS = (0.5, 2, 2, 6)

@@ -10,15 +10,15 @@ from PyQt6.QtGui import QColor, QFontMetrics, QWheelEvent
 from PyQt6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QPushButton
 
 from app.opening import Request
-from app.window import mishaps, theme
+from app.window.distribution.volume import VolumeView
 from app.window.main_window import OPEN_WINDOWS
-from app.window.navigation import Navigation
-from app.window.plots.curves import CurveTrack
-from app.window.plots.overview import Overview
-from app.window.sample.volume import VolumeView
+from app.window.timeline.curves import CurveTrack
+from app.window.timeline.navigation import Navigation
+from app.window.timeline.overview import Overview
+from app.window.widgets import error_dialogs, theme
 from labeler import folders, utc
 from labeler.classes import DEFAULT_CLASSES, MSH, SW, UNLABELLED
-from labeler.project import Project
+from labeler.project.project import Project
 
 
 def colour_at(person, point):
@@ -246,7 +246,7 @@ def test_cancelled_reading_says_how_to_go_on(open_window, predicted_pass, tmp_pa
 def test_an_edit_that_cannot_be_stored_is_never_shown(open_window, predicted_pass, monkeypatch):
     person = open_window(predicted_pass[0])
     monkeypatch.setattr("sys.excepthook", None)
-    mishaps.catch_all(None)
+    error_dialogs.catch_all(None)
     before = colour_at(person, person.point(30, "Labels"))
     person.session.project.database.query("PRAGMA query_only = ON")
     person.drag(10, 60)
@@ -260,7 +260,7 @@ def test_an_unexpected_error_gets_a_dialog_and_is_logged(
 ):
     person = open_window()
     monkeypatch.setattr("sys.excepthook", None)
-    mishaps.catch_all(tmp_path / "the.log")
+    error_dialogs.catch_all(tmp_path / "the.log")
     person.window.menus.add("Help", "Fail", lambda: 1 / 0).trigger()
     assert "the.log" in person.warning()
     assert "ZeroDivisionError" in caplog.text

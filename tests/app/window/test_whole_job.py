@@ -12,7 +12,7 @@ import pytest
 
 from labeler.classes import UNK, UNLABELLED
 from labeler.labels.intervals import Origin
-from labeler.project import Project
+from labeler.project.project import Project
 
 pytestmark = pytest.mark.skipif(not shutil.which("xdotool"), reason="xdotool is not installed")
 

@@ -10,9 +10,9 @@ import pytest
 import resources
 from classifier import simulator
 from classifier.bundle import figures, real
-from classifier.catalogue import open_model
-from classifier.inference import Predictor
-from classifier.models import ARCHITECTURES
+from classifier.models.catalogue import open_model
+from classifier.models.files import ARCHITECTURES
+from classifier.models.inference import Predictor
 from classifier.simulator.draws import mixed_spectra
 from labeler.classes import MSH, MSP, SW
 

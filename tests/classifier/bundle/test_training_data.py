@@ -3,14 +3,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from classifier import networks, simulator
+from classifier import simulator
 from classifier.bundle import build, paper_start, real
 from classifier.bundle.corpus import boundary_targets, corpus
 from classifier.bundle.lifting import lift
 from classifier.bundle.variation import vary
-from classifier.inference import Predictor
-from classifier.models import Card, Model
-from classifier.settings import Settings
+from classifier.models import networks
+from classifier.models.files import Card, Model
+from classifier.models.inference import Predictor
+from classifier.training.settings import Settings
 from labeler.classes import MSH, SW
 
 

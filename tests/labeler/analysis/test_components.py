@@ -9,7 +9,7 @@ from labeler import utc
 from labeler.analysis import pca, sample_map
 from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
-from labeler.predictions import ModelId, Predictions
+from labeler.predictions.predictions import ModelId, Predictions
 
 
 def by_the_paper(psd):

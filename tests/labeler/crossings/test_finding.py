@@ -9,10 +9,10 @@ from labeler import utc
 from labeler.classes import DEFAULT_CLASSES, IF, MSH, MSP, SW, UNK, UNLABELLED, RegionClass
 from labeler.crossings.finding import find_crossings
 from labeler.crossings.records import Burst, Kind, Source, Verdict
-from labeler.crossings.verdicts import Judgement, judged, matched
 from labeler.ions import SAMPLE_NS
-from labeler.predictions import Predictions
-from labeler.review.proposals import propose
+from labeler.predictions.predictions import Predictions
+from labeler.predictions.proposals import propose
+from labeler.project.verdicts import Judgement, judged, matched
 from tests.made_up import START, predicted, samples_of, spelled
 
 SHOCK, PAUSE, NONE = Kind.BOW_SHOCK, Kind.MAGNETOPAUSE, UNLABELLED

@@ -2,7 +2,7 @@ import pytest
 
 from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
-from labeler.project import Project
+from labeler.project.project import Project
 
 
 @pytest.fixture

@@ -15,17 +15,18 @@ import pycdfpp
 import pytest
 from astropy.table import Table
 
-from classifier.catalogue import choose
-from labeler import class_table, utc
+from classifier.models.catalogue import choose
+from labeler import utc
 from labeler.classes import MSP, SW, UNK, UNLABELLED
 from labeler.errors import LabelerError
-from labeler.exchange import dataset
+from labeler.exchange.formats import dataset
 from labeler.exchange.reading import read_labels
 from labeler.exchange.stored import contents_of
-from labeler.labels.editor import LabelEditor
-from labeler.predictions import Predictions
-from labeler.project import Project
-from labeler.review.notes import Note, Notes
+from labeler.predictions.predictions import Predictions
+from labeler.project import class_table
+from labeler.project.label_editor import LabelEditor
+from labeler.project.notes import Note, Notes
+from labeler.project.project import Project
 
 
 @pytest.fixture

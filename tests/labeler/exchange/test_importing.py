@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
-from labeler import class_table, utc
+from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.classes import DEFAULT_CLASSES, IF, MSH, MSP, SW, UNK, UNLABELLED
 from labeler.crossings.records import Kind, Verdict
-from labeler.crossings.verdicts import Judgement, Verdicts
 from labeler.errors import LabelerError
 from labeler.exchange.agreement import Agreement, Level
 from labeler.exchange.contents import SampleLabels
@@ -19,8 +18,10 @@ from labeler.exchange.importing import Plan
 from labeler.exchange.references import References
 from labeler.ions import SAMPLE_NS
 from labeler.labels.intervals import Origin, Provenance, intervals
-from labeler.project import Project
-from labeler.review.notes import Note, Notes
+from labeler.project import class_table
+from labeler.project.notes import Note, Notes
+from labeler.project.project import Project
+from labeler.project.verdicts import Judgement, Verdicts
 
 DAY = utc.parse("2019-01-05")
 LIST = "start,stop,label,note\n2019-01-05 01:00,2019-01-05 04:00,MSH,jets\n"

@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 from labeler import utc
 from labeler.classes import DEFAULT_CLASSES, IF, MSH, MSP, SW, UNK, RegionClass
 from labeler.errors import LabelerError
-from labeler.exchange import reading, sheet
+from labeler.exchange import reading
 from labeler.exchange.contents import ANY_PROBE, Contents
-from labeler.exchange.lists import write_intervals
+from labeler.exchange.formats import sheet
+from labeler.exchange.formats.lists import write_intervals
+from labeler.exchange.formats.spreadsheet import as_text, from_text
 from labeler.exchange.reading import read_labels
-from labeler.exchange.spreadsheet import as_text, from_text
 from labeler.labels.intervals import Origin, Provenance, intervals
-from labeler.review.notes import Note
+from labeler.project.notes import Note
 
 LOBE = RegionClass(7, "LOBE", "Tail lobe, côté nuit", "#882255", "6", MSP)
 LEAP = utc.parse("2016-12-31 23:59:60")

@@ -6,7 +6,7 @@ import pytest
 
 from labeler import utc
 from labeler.classes import IF, MSH, MSP, SW, UNK, UNLABELLED
-from labeler.exchange.published import region_named
+from labeler.exchange.formats.published import region_named
 from labeler.exchange.reading import read_labels
 
 

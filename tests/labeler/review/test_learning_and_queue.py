@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 
 from labeler.classes import DEFAULT_CLASSES, IF, MSH, MSP, SW, UNLABELLED, RegionClass
-from labeler.labels.editor import LabelEditor
 from labeler.labels.intervals import INTERVAL, Origin, intervals
-from labeler.predictions import ModelId
-from labeler.project import Project
+from labeler.predictions.predictions import ModelId
+from labeler.predictions.proposals import propose
+from labeler.project.label_editor import LabelEditor
+from labeler.project.project import Project
+from labeler.project.review_store import Ledger
 from labeler.review.accepting import accept, concede, confirm
 from labeler.review.assessment import Assessor
 from labeler.review.audit import Audit, Tally
-from labeler.review.ledger import Ledger
 from labeler.review.progress import by_day
-from labeler.review.proposals import propose
 from labeler.review.queue import Reason
 from labeler.review.refit import Layer, refitted
 from tests.made_up import MODEL, painted, predicted, samples_of, spelled

@@ -9,11 +9,11 @@ import cdflib
 import numpy as np
 from PyQt6.QtTest import QTest
 
-from app.window.predicting import Predicting
+from app.window.models.predicting import Predicting
 from app.window.review.state import Review
 from labeler import utc
 from labeler.classes import MSP
-from labeler.project import Project
+from labeler.project.project import Project
 
 PS, LOBE = 4, 5
 TAUGHT = {

@@ -10,11 +10,11 @@ from PyQt6.QtGui import QImage
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QDoubleSpinBox, QFileDialog
 
-from app.window import theme
+from app.window.analysis.displayed_sample import QUANTITIES
 from app.window.analysis.distribution import PICTURES
 from app.window.analysis.feature import Analysis
-from app.window.analysis.specimens import QUANTITIES
-from app.window.jobs import Job
+from app.window.state.jobs import Job
+from app.window.widgets import theme
 from labeler import utc
 from labeler.analysis import sample_map
 from labeler.classes import MSH, MSP, SW, UNLABELLED
@@ -62,7 +62,13 @@ def drag(widget, *points):
 def test_no_view_is_imported_with_the_window():
     code = "import sys, app.window.analysis.feature; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    heavy = "matplotlib", "keras", "labeler.figures", "labeler.analysis.pca", "classifier.saliency"
+    heavy = (
+        "matplotlib",
+        "keras",
+        "labeler.figures",
+        "labeler.analysis.pca",
+        "classifier.explanation.saliency",
+    )
     assert [name for name in loaded if name.startswith(heavy) or name.endswith(".dock")] == []
 
 

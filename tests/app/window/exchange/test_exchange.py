@@ -10,7 +10,7 @@ from app.window.review.state import Review
 from labeler import utc
 from labeler.classes import MSH, SW, UNLABELLED
 from labeler.exchange.reading import read_labels
-from labeler.project import Project
+from labeler.project.project import Project
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog
 
-from classifier.catalogue import chosen_name, model_names, open_model
+from classifier.models.catalogue import chosen_name, model_names, open_model
 from labeler.archive.samples import Samples
 from labeler.classes import IF, MSH, MSP, SW
 from labeler.labels.intervals import Origin, Provenance, covering
-from labeler.project import Project
+from labeler.project.project import Project
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import random
 
 from app.window.review.parts import ReviewParts
 from app.window.review.state import Review
-from labeler import class_table
 from labeler.classes import MSP, UNLABELLED
+from labeler.project import class_table
 
 KEYS = "Space Space Return Return Backspace Esc 1 3 5 6 0 A K Shift+K C X T Shift+X Ctrl+Z Ctrl+Y"
 

@@ -2,18 +2,18 @@ import numpy as np
 import pytest
 from PyQt6.QtWidgets import QApplication
 
+from app.window.review.controller import span_of
 from app.window.review.parts import ReviewParts
 from app.window.review.state import Review
-from app.window.review.walk import span_of
-from classifier.catalogue import model_names
-from classifier.evaluation import LEFT_OUT, Use, score
-from classifier.label_set import LabelSet
+from classifier.evaluation.evaluation import LEFT_OUT, Use, score
+from classifier.models.catalogue import model_names
+from classifier.training.label_set import LabelSet
 from labeler import utc
 from labeler.classes import MSP, SW, UNK, UNLABELLED
-from labeler.crossings.of_project import project_crossings
 from labeler.crossings.records import Verdict
 from labeler.labels.intervals import Origin, intervals
-from labeler.review.notes import Notes
+from labeler.project.notes import Notes
+from labeler.review.project_crossings import project_crossings
 from labeler.review.queue import Reason
 
 

@@ -1,0 +1,1 @@
+"""Changing labels and classes with the mouse and the keys."""

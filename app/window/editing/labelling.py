@@ -1,0 +1,163 @@
+"""The class in hand, and every way of giving it to samples."""
+
+from collections.abc import Callable
+from enum import Enum
+from functools import partial
+
+import numpy as np
+from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtGui import QActionGroup
+
+from app.window.editing.class_buttons import ClassButtons
+from app.window.menus import Menus
+from app.window.state.session import Session
+from labeler.classes import UNLABELLED
+from labeler.project.label_store import Edit
+from labeler.words import counted
+
+
+class Tool(Enum):
+    BRUSH = ("Brush: drag to label", "B", "mdi6.brush")
+    FILL = ("Fill: click to relabel a segment", "F", "mdi6.format-color-fill")
+    SELECT = ("Select: drag to select", "S", "mdi6.select-drag")
+
+
+class Labelling(QObject):
+    changed = pyqtSignal()
+    """The class or the tool in hand."""
+    selection_labelled = pyqtSignal()
+    """A class key was pressed on a selection, whether or not that changed anything."""
+    escaped = pyqtSignal()
+    """Esc was pressed, and the selection is gone."""
+
+    def __init__(self, session: Session, menus: Menus) -> None:
+        super().__init__(session)
+        self._session = session
+        self.code, self.tool = session.classes[0].code, Tool.BRUSH
+        self.mark: int | None = None
+        """The time of a start that waits for its end."""
+        self.snap: Callable[[slice], slice] = lambda part: part
+        """Moves the ends of a brush stroke."""
+        add = partial(menus.add, "Edit")
+        self.buttons = ClassButtons(session, menus, self.choose)
+        tools = QActionGroup(self)
+        for tool in Tool:
+            title, key, icon = tool.value
+            take = partial(self._take, tool)
+            action = add(title, take, key, group=30, icon=icon, checked=tool is self.tool)
+            menus.add_tool(20, tools.addAction(action))
+        add("Mark the start, or the end", self.toggle_mark, "M", group=40)
+        add("Relabel the segment at the cursor", lambda: self.fill(self._cursor), "R", group=40)
+        add("Move the nearest edge to the cursor", self.pull_edge, "E", group=40)
+        add("Erase the selection", self.erase_selection, "Del", group=40)
+        add("Select the view", lambda: self.select(session.visible), "Ctrl+A", group=45)
+        add("Select nothing", self._escape, "Esc", group=45)
+        menus.add_tool(19, None)
+        session.classes_changed.connect(lambda: self._hold(session.classes[0].code))
+        session.viewport.cursor_changed.connect(self._follow_mark)
+        self._hold(self.code)
+
+    @property
+    def _cursor(self) -> int:
+        return self._session.viewport.cursor
+
+    def _take(self, tool: Tool, _: bool) -> None:
+        self.tool = tool
+        self.changed.emit()
+
+    def _hold(self, code: int) -> None:
+        self.code = code
+        self.buttons.show_chosen(code)
+        self.changed.emit()
+
+    def choose(self, code: int) -> None:
+        """Take a class in hand, and give it to the selection if there is one."""
+        self._hold(code)
+        self._label_selection(code)
+
+    def erase_selection(self) -> None:
+        if not self._label_selection(UNLABELLED):
+            self._session.said.emit("Select something to erase, or press 0 and drag")
+
+    def _label_selection(self, code: int) -> bool:
+        part = self._session.selected
+        if part:
+            self.paint(part, code)
+            self.drop_selection()
+            self.selection_labelled.emit()
+        return bool(part)
+
+    def paint(self, part: slice, code: int) -> None:
+        tokens = {each.code: each.token for each in self._session.classes}
+        samples = counted(part.stop - part.start, "sample")
+        description = (
+            f"Erase {samples}" if code == UNLABELLED else f"Label {samples} {tokens[code]}"
+        )
+        self._announce(self._session.editor.paint(part, code, description))
+
+    def fill(self, time: int) -> None:
+        """A segment changes whole. An unlabelled stretch is filled only as far as it is seen."""
+        session = self._session
+        if (sample := session.samples.at(time)) is None:
+            return
+        part, seen = session.editor.segment_at(sample), session.visible
+        if session.editor.codes[sample] == UNLABELLED:
+            part = slice(
+                max(part.start, min(seen.start, sample)), min(part.stop, max(seen.stop, sample + 1))
+            )
+        self.paint(part, self.code)
+
+    def move_edge(self, edge: int, to: int) -> None:
+        self._announce(self._session.editor.move_edge(edge, to))
+
+    def pull_edge(self) -> None:
+        session = self._session
+        edges, sample = session.editor.edges(session.visible), session.cursor_sample
+        if sample is None or not len(edges):
+            session.said.emit("Put the cursor on the data, with a label's edge in view")
+            return
+        self.move_edge(int(edges[np.abs(edges - sample).argmin()]), sample)
+
+    def toggle_mark(self) -> None:
+        if self.mark is None:
+            self.mark = self._cursor
+            self._follow_mark()
+            self._session.said.emit("Start marked. Travel to the end, and press M or a class's key")
+        elif not self._label_selection(self.code):
+            self.drop_selection()
+
+    def _follow_mark(self) -> None:
+        if self.mark is not None:
+            self.select(self._session.samples.touching(*sorted((self.mark, self._cursor))))
+
+    def select(self, part: slice) -> None:
+        samples = self._session.samples
+        self._session.viewport.select(samples.span(part) if part.stop > part.start else None)
+
+    def drop_selection(self) -> None:
+        self.mark = None
+        self._session.viewport.select(None)
+
+    def _escape(self) -> None:
+        self.drop_selection()
+        self.escaped.emit()
+
+    def undo(self) -> None:
+        """The last edit of the labels. `History` decides when it is their turn."""
+        self._revisit(self._session.editor.undo(), "Undone")
+
+    def redo(self) -> None:
+        self._revisit(self._session.editor.redo(), "Redone")
+
+    def _revisit(self, edit: Edit | None, verb: str) -> None:
+        """Bring the change into view, so that nothing changes unseen."""
+        session, view = self._session, self._session.viewport
+        if edit and session.edited(edit):
+            if edit.probe == session.probe and (edit.stop <= view.start or edit.start >= view.stop):
+                view.go_to(edit.start)
+            whose = "" if edit.probe == session.probe else f", on MMS{edit.probe}"
+            session.said.emit(f"{verb}: {edit.description}{whose}")
+
+    def _announce(self, edit: Edit | None) -> None:
+        if edit and self._session.edited(edit):
+            self._session.said.emit(f"Saved: {edit.description}")

@@ -1,0 +1,1 @@
+"""Opening projects, and getting data into them."""

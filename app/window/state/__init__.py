@@ -1,0 +1,1 @@
+"""What the parts of a window share: the project, the data, the view and the jobs."""

@@ -1,0 +1,103 @@
+"""Joining whatever the cache holds into what the window draws. This runs off its thread."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.window.timeline.detail import DataDetail, PredictionDetail
+from classifier.models.catalogue import Choice, choose
+from labeler.archive.files import DataFile, scan
+from labeler.archive.summaries import Source, Summary, files_of, is_cached, summarise
+from labeler.archive.timeline import Timeline, join, sources_of
+from labeler.classes import RegionClass
+from labeler.errors import LabelerError
+from labeler.predictions.predictions import ModelId, Part, Predictions, cached_parts
+from labeler.project.project import Project
+
+
+@dataclass(frozen=True)
+class Wanted:
+    project: Path
+    roots: list[Path]
+    probe: int | None
+    simulated: bool | None
+    model: str
+    classes: tuple[RegionClass, ...]
+    rescan: bool
+    """Look through the folders again."""
+    indexed: bool
+    """Every file has been tried, so one that the cache lacks has a problem to be named."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A part that has not changed is the same object as the last time."""
+
+    probes: list[int]
+    data: DataDetail
+    predicted: PredictionDetail
+    choice: Choice | None
+    model_error: str
+    unread: int
+    """How many files are yet to be indexed."""
+
+
+def _slot_of(source: Source) -> object:
+    file = files_of(source)[0]
+    return type(source), file.probe, file.rate, file.start
+
+
+class Loader:
+    """Remembers what it has read, so that each load costs little more than its news."""
+
+    def __init__(self) -> None:
+        self._archive = scan([])
+        self._summaries: dict[Source, Summary] = {}
+        self._parts: dict[tuple[DataFile, ModelId], Part] = {}
+        self._choices: dict[str, Choice] = {}
+        self._joined: object = None
+        self._laid: object = None
+        self.data = DataDetail(join(1, {}))
+        self.predicted = PredictionDetail(Predictions.on(self.data.timeline.samples))
+
+    def load(self, wanted: Wanted) -> Loaded:
+        if wanted.rescan:
+            self._archive = scan(wanted.roots)
+        probes = self._archive.probes
+        probe = wanted.probe if wanted.probe in probes else next(iter(probes), wanted.probe or 1)
+        sources = sources_of(self._archive.select(probe))
+        ready = {s for s in sources if s in self._summaries or wanted.indexed or is_cached(s)}
+        # A slot that gains a file keeps showing what it had, until it has been read again.
+        before = {_slot_of(source): source for source in self._summaries}
+        shown = (source if source in ready else before.get(_slot_of(source)) for source in sources)
+        self._summaries = {s: self._summaries.get(s) or summarise(s) for s in shown if s}
+        joined = probe, list(self._summaries), self._archive.problems, wanted.simulated
+        if joined != self._joined:
+            timeline = join(probe, self._summaries, self._archive.problems, wanted.simulated)
+            self.data, self._joined = DataDetail(timeline), joined
+        choice, error = None, ""
+        try:
+            choice = self._choice(wanted)
+        except LabelerError as unusable:
+            error = str(unusable)
+        self._lay_predictions(self.data.timeline, choice, wanted.classes)
+        unread = len(sources) - len(ready)
+        return Loaded(probes, self.data, self.predicted, choice, error, unread)
+
+    def _choice(self, wanted: Wanted) -> Choice:
+        if wanted.model not in self._choices:
+            with Project(wanted.project) as project:
+                self._choices[wanted.model] = choose(wanted.model, project)
+        return self._choices[wanted.model]
+
+    def _lay_predictions(
+        self, timeline: Timeline, choice: Choice | None, classes: tuple[RegionClass, ...]
+    ) -> None:
+        slots = timeline.archive.ion_slots
+        pairs = [(f, m.id) for slot in slots if choice for f, m in choice.candidates(slot)]
+        news = cached_parts(pair for pair in pairs if pair not in self._parts)
+        known = self._parts | {part[:2]: part for part in news}
+        self._parts = {pair: known[pair] for pair in pairs if pair in known}
+        laid = self._joined, list(self._parts), classes
+        if laid != self._laid:
+            predictions = Predictions.on(timeline.samples, list(self._parts.values()), classes)
+            self.predicted, self._laid = PredictionDetail(predictions), laid

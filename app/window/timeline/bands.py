@@ -1,0 +1,141 @@
+"""Tracks that give each sample a class, drawn as coloured bands."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtGui import QColor, QPainter
+
+from app.window.state.session import Session
+from app.window.timeline import raster
+from app.window.timeline.frame import Columns, Frame
+from app.window.timeline.pyramid import Pyramid
+from app.window.timeline.track import Track, draw_notice
+from app.window.widgets import theme
+from labeler.arrays import Array, Codes, Mask, runs
+from labeler.classes import UNLABELLED, RegionClass
+from labeler.labels.intervals import Origin
+from labeler.project.label_editor import run_around
+
+_PLAIN_BIT = np.uint32(1 << 31)
+
+
+class Bands:
+    """A bit for each class, so that a column knows every class in it, however brief."""
+
+    def __init__(self, classes: Sequence[RegionClass], codes: Codes, hatched: Mask | None = None):
+        self.classes = classes
+        self._bit = np.zeros(256, np.uint32)
+        self._bit[[each.code for each in classes]] = 1 << np.arange(len(classes))
+        self._pyramid = Pyramid(self._bits(codes, hatched), np.bitwise_or)
+
+    def _bits(self, codes: Codes, hatched: Mask | None) -> Array:
+        bits = self._bit.take(codes.view(np.uint8))
+        return bits | (_PLAIN_BIT if hatched is None else ~hatched * _PLAIN_BIT)
+
+    def update(self, part: slice, codes: Codes, hatched: Mask | None = None) -> None:
+        self._pyramid.update(part, self._bits(codes, hatched))
+
+    def draw(self, painter: QPainter, rect: QRectF, columns: Columns, scale: float) -> Array:
+        """Classes that share a column share its height. Returns each column's class bits."""
+        height, count = max(round(rect.height() * scale), 1), len(self.classes)
+        marks = self._pyramid.over(columns.first, columns.last)
+        bits = marks & ~_PLAIN_BIT
+        distinct, index = np.unique(bits, return_inverse=True)
+        patterns = np.ones((height, len(distinct)), np.uint8)
+        for number, mixture in enumerate(distinct.tolist()):
+            if present := [2 + bit for bit in range(count) if mixture >> bit & 1]:
+                patterns[:, number] = np.take(present, np.arange(height) * len(present) // height)
+        image = patterns[:, index] * columns.filled
+        diagonal = np.arange(height, dtype=np.int16)[:, None] + np.arange(len(bits), dtype=np.int16)
+        stripes = diagonal % round(7 * scale) < round(2 * scale)
+        image += (stripes & (bits > 0) & (marks < _PLAIN_BIT)) * np.uint8(count)
+        colours = [QColor(each.colour) for each in self.classes]
+        paler = [theme.translucent(colour, 0.55) for colour in colours]
+        palette = [colour.rgba() for colour in (theme.grid(), *colours, *paler)]
+        raster.draw_indexed(painter, rect, image, [raster.TRANSPARENT, *palette])
+        return np.asarray(bits)
+
+    def draw_tokens(self, painter: QPainter, rect: QRectF, bits: Array, scale: float) -> None:
+        """Colour is never the only sign of a class."""
+        first, stop = runs(bits)
+        wide = (stop - first > 20 * scale) & (np.bitwise_count(bits[first]) == 1)
+        for left, right in zip(first[wide].tolist(), stop[wide].tolist(), strict=True):
+            region = self.classes[int(bits[left]).bit_length() - 1]
+            place = QRectF(left / scale, 0, (right - left) / scale, rect.height())
+            if painter.fontMetrics().horizontalAdvance(region.token) + 6 < place.width():
+                painter.setPen(theme.ink_on(region.colour))
+                painter.drawText(place, Qt.AlignmentFlag.AlignCenter, region.token)
+
+
+class BandTrack(Track):
+    """Read-only bands. A click selects a segment."""
+
+    rows = 22
+
+    def __init__(self, session: Session, title: str) -> None:
+        super().__init__(session, title)
+        self.codes: Codes = np.empty(0, np.int8)
+        self.bands = Bands(session.classes, self.codes)
+        session.classes_changed.connect(lambda: self.show_codes(self.codes))
+
+    def show_codes(self, codes: Codes) -> None:
+        """A code for each of the session's samples. Call it again when the timeline changes."""
+        self.codes, self.bands = codes, Bands(self.session.classes, codes)
+        self.stale()
+
+    def _current(self) -> bool:
+        return len(self.codes) == len(self.session.samples)
+
+    def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
+        if self._current():
+            bits = self.bands.draw(painter, rect, frame, frame.scale)
+            self.bands.draw_tokens(painter, rect, bits, frame.scale)
+
+    def segment_at(self, time: int) -> slice | None:
+        sample = self.session.samples.at(time)
+        if sample is None or not self._current() or self.codes[sample] == UNLABELLED:
+            return None
+        return run_around(self.codes, self.session.samples, sample)
+
+    def clicked(self, time: int) -> bool:
+        segment = self.segment_at(time)
+        self.session.viewport.select(self.session.samples.span(segment) if segment else None)
+        return True
+
+
+class LabelTrack(BandTrack):
+    """The project's labels. Those accepted from a model are hatched."""
+
+    rows = 32
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Labels")
+        session.labels_changed.connect(self._changed)
+
+    def show_codes(self, codes: Codes) -> None:
+        accepted = self.session.editor.origins() == Origin.ACCEPTED
+        self.codes, self.bands = codes, Bands(self.session.classes, codes, accepted)
+        self.stale()
+
+    def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
+        super().draw(painter, rect, frame)
+        if frame.filled.any() and not self.session.project.labels.probes:
+            draw_notice(painter, rect, "Choose a class with 1 to 5, and drag across any panel")
+
+    def _changed(self, part: slice) -> None:
+        editor = self.session.editor
+        if editor.codes is not self.codes:
+            self.show_codes(editor.codes)
+        else:
+            self.bands.update(part, editor.codes[part], editor.origins(part) == Origin.ACCEPTED)
+            self.stale()
+
+    def describe(self, time: int) -> str:
+        sample, editor = self.session.samples.at(time), self.session.editor
+        if sample is None or editor.codes[sample] == UNLABELLED:
+            return ""
+        made = editor.store.provenance[editor.made[sample]]
+        source = f" from {made.source}" if made.source else ""
+        when = made.made_at.replace("T", " ")
+        return f"{made.origin.name.capitalize()}{source} by {made.author}, {when} UTC"

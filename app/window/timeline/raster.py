@@ -1,0 +1,83 @@
+"""Pictures made as arrays of palette indices, which is far quicker than painting paths."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import pyqtgraph as pg
+from PyQt6.QtCore import QRectF
+from PyQt6.QtGui import QColor, QImage, QPainter
+
+from app.window.widgets import theme
+from labeler.arrays import Array
+
+TRANSPARENT = 0
+_SHADES = 8
+"""Steps of partial cover at the edge of a curve."""
+_CURVES = 4
+
+
+def draw_indexed(painter: QPainter, rect: QRectF, indices: Array, palette: Sequence[int]) -> None:
+    """`indices` is (rows, columns) uint8, and `palette` holds ARGB values."""
+    indices = np.ascontiguousarray(indices)
+    image = pg.functions.ndarray_to_qimage(indices, QImage.Format.Format_Indexed8)
+    image.setColorTable(palette)
+    painter.drawImage(rect, image)
+
+
+@cache
+def colour_map(name: str, count: int = 256) -> tuple[int, ...]:
+    colours = pg.colormap.get(name).getLookupTable(nPts=count, alpha=False)
+    return tuple(QColor(*colour).rgba() for colour in colours.tolist())
+
+
+def curves(
+    top: Array, bottom: Array, height: int, thickness: float, colours: Sequence[QColor]
+) -> tuple[Array, list[int]]:
+    """Up to four smooth curves, from the (columns, curves) rows that each reaches in each column.
+
+    A pixel's value is its cover times four plus the curve's number, so that one maximum picks
+    the curve that covers it most, and the later one among equals.
+    """
+    unit = _SHADES * _CURVES
+    dtype = np.min_scalar_type(-2 * unit * (height + 8))
+    # Neighbouring columns meet half way, and nothing is drawn across a gap.
+    down, up = (bottom[:-1] + top[1:]) / 2, (top[:-1] + bottom[1:]) / 2
+    gap, top, bottom = np.isnan(top), top.copy(), bottom.copy()
+    falls, rises = bottom[:-1] < top[1:], top[:-1] > bottom[1:]
+    bottom[:-1][falls], top[1:][falls] = down[falls], np.minimum(top[1:], down)[falls]
+    top[:-1][rises] = np.minimum(top[:-1], up)[rises]
+    bottom[1:][rises] = np.maximum(bottom[1:], up)[rises]
+    top, bottom = (
+        (np.where(gap, -4, np.clip(edge, -4, height + 4)) * _SHADES).astype(dtype).T * _CURVES
+        for edge in (top - thickness / 2, bottom + thickness / 2)
+    )
+    rows = (np.arange(height) * unit).astype(dtype)[:, None]
+    image = np.zeros((height, len(gap)), dtype)
+    for number in range(len(colours)):
+        if not gap[:, number].all():
+            drawn = ~gap[:, number]
+            reach = slice(
+                max(top[number][drawn].min() // unit, 0), max(bottom[number].max() // unit + 1, 0)
+            )
+            y = rows[reach]
+            cover = np.minimum(bottom[number] + number - y, y - (top[number] - unit - number))
+            np.minimum(cover, np.full(len(gap), unit + number, dtype), out=cover)
+            np.maximum(image[reach], cover, out=image[reach])
+    palette = [
+        theme.translucent(colours[number % len(colours)], shade / _SHADES).rgba()
+        for shade in range(_SHADES + 1)
+        for number in range(_CURVES)
+    ]
+    return image.astype(np.uint8), palette
+
+
+def stacked(shares: Array, height: int) -> Array:
+    """(columns, parts) shares piled from the bottom, as each part's number from 1; 0 above."""
+    tops = np.rint(np.cumsum(shares, axis=1) * height).astype(np.int16).T
+    rows = np.arange(height - 1, -1, -1, dtype=np.int16)[:, None]
+    image = np.ones((height, len(shares)), np.uint8)
+    for top in tops[:-1]:
+        image += rows >= top
+    image *= tops[-1] > 0
+    return image

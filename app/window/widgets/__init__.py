@@ -1,0 +1,1 @@
+"""Dialogs, forms, tables and colours that know nothing of a project."""

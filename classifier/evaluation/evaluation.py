@@ -1,0 +1,214 @@
+"""Scoring a model against labels, on samples that it cannot have learned the answer to."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+from itertools import compress
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+
+from classifier.evaluation.scores import Scores
+from classifier.models.catalogue import Choice, choose
+from classifier.models.files import Model
+from classifier.prediction.batch import Batch, calendar_months
+from classifier.training.label_set import LabelSet
+from labeler import utc
+from labeler.archive.files import Archive
+from labeler.archive.samples import Samples
+from labeler.archive.timeline import Progress
+from labeler.arrays import Array, Codes, Epochs, Indices, Mask
+from labeler.classes import UNK, UNLABELLED, RegionClass
+from labeler.errors import LabelerError, Problem, listed, option
+from labeler.ions import SAMPLE_NS
+from labeler.labels.intervals import Origin
+from labeler.predictions.predictions import ModelId, Predictions
+from labeler.selection.selection import Selection
+
+_NAMED_DIGITS: Final = 12
+"""A label's provenance names a model by this much of its hash."""
+
+
+class Use(IntEnum):
+    """What became of a labelled sample."""
+
+    SCORED = 0
+    TRAINED_ON = 1
+    OWN_VERDICT = 2
+
+
+LEFT_OUT: Final = {
+    Use.TRAINED_ON: "on days that the model or its ancestors were trained on",
+    Use.OWN_VERDICT: "with labels accepted from the model or its ancestors",
+}
+_SAMPLE: Final = np.dtype(
+    [("epoch", np.int64), ("probe", np.int8), ("truth", np.int8), ("use", np.int8)]
+)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Every labelled sample that has a prediction, by spacecraft and then in time order."""
+
+    samples: Array
+    """With the fields `epoch`, `probe`, `truth` and `use`."""
+    probability: Array
+    columns: tuple[RegionClass, ...]
+    models: tuple[ModelId, ...]
+    simulated: bool
+    problems: tuple[Problem, ...] = ()
+    remarks: Sequence[str] = ()
+    """Those of the labels."""
+
+    @cached_property
+    def scored(self) -> Mask:
+        return np.asarray(self.samples["use"] == Use.SCORED)
+
+    @cached_property
+    def _scored_rows(self) -> Indices:
+        return np.flatnonzero(self.scored)
+
+    @cached_property
+    def scores(self) -> Scores:
+        return Scores(
+            self.samples["truth"][self.scored], self.probability[self.scored], self.columns
+        )
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        """How many samples are not scored, by the reason."""
+        counts = np.bincount(self.samples["use"], minlength=len(Use))
+        return {reason: int(counts[use]) for use, reason in LEFT_OUT.items() if counts[use]}
+
+    def cell(self, label: int, predicted: int) -> Array:
+        """The samples behind one count of the confusion matrix, given two class codes."""
+        scores = self.scores
+        chosen: Mask = (scores.truth == label) & (scores.predicted == predicted)
+        return self.samples[self._scored_rows[chosen]]
+
+    def within(self, start: int, stop: int) -> "Evaluation":
+        rows = np.flatnonzero((self._centre >= start) & (self._centre < stop))
+        if len(rows) == len(self.samples):
+            return self
+        return replace(self, samples=self.samples[rows], probability=self.probability[rows])
+
+    @cached_property
+    def months(self) -> dict[str, tuple[int, int]]:
+        """The start and stop of each month from the first sample's to the last one's."""
+        return calendar_months(self._centre.min(), self._centre.max()) if len(self.samples) else {}
+
+    def by_month(self) -> dict[str, "Evaluation"]:
+        parts = ((month, self.within(*span)) for month, span in self.months.items())
+        return {month: part for month, part in parts if len(part.samples)}
+
+    @cached_property
+    def _centre(self) -> Epochs:
+        return np.asarray(self.samples["epoch"] + SAMPLE_NS // 2)
+
+
+def evaluate_selection(
+    chosen: Selection, labels: Path | None, model: str | None, progress: Progress
+) -> "Evaluation":
+    """Against a label file, or else against the project's labels."""
+    if labels:
+        truth = LabelSet.read(labels, chosen.archive.probes, chosen.classes)
+    elif chosen.project:
+        truth = LabelSet.of(chosen.project)
+    else:
+        raise LabelerError(f"name a project, or a label file with {option('labels')}")
+    choice, times = choose(model, chosen.project), (chosen.start, chosen.stop)
+    return evaluate(
+        chosen.archive, truth, choice, *times, simulated=chosen.simulated, progress=progress
+    )
+
+
+def evaluate(
+    archive: Archive,
+    labels: LabelSet,
+    choice: Choice,
+    start: int = utc.EARLIEST,
+    stop: int = utc.LATEST,
+    *,
+    simulated: bool | None = None,
+    progress: Progress = lambda share, what: None,
+) -> Evaluation:
+    """Predict the labelled samples of [start, stop), through the cache, and score them."""
+    labelled = labels.ion_files(archive, start, stop)
+    problems = list(archive.problems)
+    if labelled.files:
+        batch = Batch.plan(
+            labelled, choice, start, stop, classes=labels.classes, simulated=simulated
+        )
+        months = []
+        for each in batch.run(progress=progress):
+            predicted = each.month.probe, each.samples, each.predictions
+            months.append(score(*predicted, labels, choice.models, simulated=batch.simulated))
+            problems += each.problems
+        whole = replace(joined(months), problems=tuple(dict.fromkeys(problems)))
+        if len(whole.samples):
+            return whole
+    causes = listed(problems)
+    raise LabelerError(f"There is nothing to score: no label falls on data in this range.{causes}")
+
+
+def score(
+    probe: int,
+    samples: Samples,
+    predictions: Predictions,
+    labels: LabelSet,
+    models: Iterable[Model],
+    *,
+    simulated: bool,
+) -> Evaluation:
+    """Score predictions that are at hand. `models` holds the ones that made them.
+
+    A label of an own class that none of them knows counts as its parent region.
+    """
+    if len(samples) and labels.simulated not in (None, simulated):
+        kinds = ("real", "simulated") if simulated else ("simulated", "real")
+        raise LabelerError("The labels are of {} data, and these data are {}.".format(*kinds))
+    by_hash = {model.hash: model for model in models}
+    known = {token for model in by_hash.values() for token in model.card.classes}
+    has_output = np.array([column.token in known for column in predictions.columns])
+    columns = tuple(compress(predictions.columns, has_output))
+    codes, made = labels.at(probe, samples)
+    rows = np.zeros(len(samples), _SAMPLE)
+    rows["epoch"], rows["probe"] = samples.epoch, probe
+    rows["truth"] = _in_columns(codes, labels.classes, columns)
+    days = utc.days(samples.epoch)
+    for number, identity in enumerate(predictions.models):
+        model, own = by_hash[identity.sha256], predictions.model == number
+        lineage = [each[:_NAMED_DIGITS] for each in (model.hash, *model.card.ancestors)]
+        verdicts = [
+            index
+            for index, each in enumerate(labels.provenance)
+            if each.origin != Origin.PAINTED and any(part in each.source for part in lineage)
+        ]
+        seen = model.card.simulated_days if simulated else model.card.days
+        rows["use"][own & np.isin(made, verdicts)] = Use.OWN_VERDICT
+        rows["use"][own & np.isin(days, np.array(seen, "M8[D]"))] = Use.TRAINED_ON
+    kept = (codes != UNLABELLED) & (predictions.model >= 0)
+    used = tuple(predictions.models[number] for number in np.unique(predictions.model[kept]))
+    probability = predictions.probability[kept][:, has_output]
+    return Evaluation(rows[kept], probability, columns, used, simulated, remarks=labels.remarks)
+
+
+def joined(parts: Sequence[Evaluation]) -> Evaluation:
+    """Several spacecraft or stretches, scored with the same columns, as one."""
+    return replace(
+        parts[0],
+        samples=np.concatenate([part.samples for part in parts]),
+        probability=np.concatenate([part.probability for part in parts]),
+        models=tuple(dict.fromkeys(model for part in parts for model in part.models)),
+    )
+
+
+def _in_columns(
+    codes: Codes, classes: Sequence[RegionClass], columns: Sequence[RegionClass]
+) -> Codes:
+    known = {column.token: column.code for column in columns}
+    table = np.full(256, UNK, np.int8)
+    table[[each.code for each in classes]] = [known.get(c.token, c.parent) for c in classes]
+    return table[codes]

@@ -1,0 +1,1 @@
+"""Which parts of a distribution drove a prediction."""

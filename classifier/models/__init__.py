@@ -1,0 +1,1 @@
+"""Model files, the networks and their inputs, and the devices that run them."""

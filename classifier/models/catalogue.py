@@ -1,0 +1,126 @@
+"""Which models there are, and which one judges which file. No Keras here."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Final
+
+import resources
+from classifier.models.files import ARCHITECTURES, Model, read_model
+from classifier.models.keras2 import read_keras2
+from classifier.training.settings import BUNDLED, SCRATCH, Start
+from labeler.archive.files import DataFile, IonSlot
+from labeler.classes import DEFAULT_CLASSES, UNK, RegionClass
+from labeler.errors import LabelerError
+from labeler.predictions.predictions import ModelId, Part, cached_parts
+from labeler.project.project import Project
+
+AUTO: Final = "auto"
+"""`compact` where there are distributions, `spectrum` where there are only moments."""
+_SETTING: Final = "model"
+
+
+def model_names(project: Project | None = None) -> list[str]:
+    """`auto`, the bundled models, then those that a project keeps."""
+    return [AUTO, *ARCHITECTURES, *(own_model_names(project) if project else ())]
+
+
+def own_model_names(project: Project) -> list[str]:
+    """The kept models, without the copies of bundled ones that accepting labels makes."""
+    return [name for kept in project.models.all() if (name := _name_of(kept)) not in ARCHITECTURES]
+
+
+def _name_of(kept: ModelId) -> str:
+    stem = kept.name.removesuffix(f"-{kept.sha256[:6]}")
+    return stem if stem in ARCHITECTURES and open_model(stem).hash == kept.sha256 else kept.name
+
+
+def open_model(name: str | Path, project: Project | None = None) -> Model:
+    """A bundled or kept model by its name, or any `.keras` or Keras 2 `.h5` file by its path."""
+    if str(name).lower() in ARCHITECTURES:
+        return _read(resources.MODELS / f"{str(name).lower()}.keras")
+    for kept in project.models.all() if project else ():
+        if project and kept.name.lower() == str(name).lower():
+            return replace(_read(project.models.file(kept)), name=kept.name)
+    if not (path := Path(name).expanduser()).is_file():
+        names = ", ".join(model_names(project))
+        raise LabelerError(
+            f"There is no model '{name}'. Name a .keras or .h5 file, or one of: {names}"
+        )
+    return _read(path)
+
+
+def starting_point(name: str, project: Project | None = None) -> Start:
+    """`scratch`, `bundled`, or a model as `open_model` finds it."""
+    if name.lower() == BUNDLED:
+        return BUNDLED
+    return SCRATCH if name.lower() == SCRATCH else open_model(name, project)
+
+
+def _read(path: Path) -> Model:
+    return read_keras2(path) if path.suffix.lower() in (".h5", ".hdf5") else read_model(path)
+
+
+def keep(project: Project, model: Model) -> str:
+    """Copy a model into a project, under a name that no other has. Returns that name."""
+    taken = {name.lower() for name in (*model_names(project), BUNDLED, SCRATCH)}
+    names = model.name, f"{model.name}-{model.hash[:6]}", model.hash
+    free = next(name for name in names if name.lower() not in taken)
+    return _name_of(project.models.keep(free, model.path))
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The models that judge distribution files and moments files."""
+
+    for_distributions: Model
+    for_moments: Model | None
+
+    @property
+    def models(self) -> list[Model]:
+        return list(dict.fromkeys(filter(None, (self.for_distributions, self.for_moments))))
+
+    def classes(self, known: Sequence[RegionClass] = DEFAULT_CLASSES) -> tuple[RegionClass, ...]:
+        """The regions, UNK, and the own classes that these models predict, as `known` has them."""
+        outputs = {
+            token: parent
+            for model in self.models
+            for token, parent in zip(model.card.classes, model.card.parents, strict=True)
+        }
+        tokens, last = {each.token for each in known}, max(each.code for each in known)
+        new = enumerate((token for token in outputs if token not in tokens), last + 1)
+        colours = {each.code: each.colour for each in known}
+        return (
+            *(each for each in known if each.token in outputs or each.code == UNK),
+            *(RegionClass(code, t, t, colours[outputs[t]], "", outputs[t]) for code, t in new),
+        )
+
+    def candidates(self, slot: IonSlot) -> list[tuple[DataFile, Model]]:
+        """The slot's files that can be judged, each with its model, the preferred one first."""
+        pairs = [(slot.dist, self.for_distributions), (slot.moms, self.for_moments)]
+        if not self.for_distributions.needs_distributions:
+            pairs.reverse()  # The same spectra, for a fortieth of the reading.
+        return [(file, model) for file, model in pairs if file and model]
+
+    def cached(self, slots: Iterable[IonSlot]) -> list[Part]:
+        """What has been predicted already for these slots."""
+        pairs = (pair for slot in slots for pair in self.candidates(slot))
+        return cached_parts((file, model.id) for file, model in pairs)
+
+
+def choose(name: str | Path | None = None, project: Project | None = None) -> Choice:
+    """`auto`, or one model as `open_model` finds it. With no name, the project's own choice."""
+    name = name or chosen_name(project)
+    if str(name).lower() == AUTO:
+        return Choice(open_model("compact"), open_model("spectrum"))
+    model = open_model(name, project)
+    return Choice(model, None if model.needs_distributions else model)
+
+
+def chosen_name(project: Project | None) -> str:
+    return str(project.database.setting(_SETTING, AUTO)) if project else AUTO
+
+
+def switch_model(project: Project, name: str) -> None:
+    """Make one of `model_names` the project's choice."""
+    project.database.set(_SETTING, name)

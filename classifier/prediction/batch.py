@@ -1,0 +1,156 @@
+"""Classifying an archive a month at a time, so that memory does not grow with the range."""
+
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+
+from classifier.models.catalogue import Choice, choose
+from classifier.prediction.files import Judge, Outcome, judge_here, problems_of
+from labeler import utc
+from labeler.archive.files import Archive, DataFile, IonSlot
+from labeler.archive.samples import Samples, merge_epochs
+from labeler.archive.timeline import Progress, mixing
+from labeler.classes import DEFAULT_CLASSES, RegionClass
+from labeler.errors import LabelerError, Problem
+from labeler.exchange.table import LabelTable
+from labeler.predictions.predictions import Predictions
+from labeler.project.project import is_simulated
+from labeler.selection.selection import Selection
+
+
+@dataclass(frozen=True)
+class Month:
+    """One spacecraft's calendar month, cut to the range that was asked for."""
+
+    probe: int
+    name: str
+    """Such as 2017-11."""
+    start: int
+    stop: int
+    slots: list[IonSlot] = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Classified:
+    """A month's samples, each with its prediction. There may be none."""
+
+    month: Month
+    samples: Samples
+    predictions: Predictions
+    files: list[DataFile]
+    """Those that gave predictions."""
+    problems: list[Problem]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What is to be classified, and with what."""
+
+    months: list[Month]
+    """By spacecraft, and then in time order."""
+    choice: Choice
+    classes: tuple[RegionClass, ...]
+    simulated: bool
+
+    @classmethod
+    def of(cls, chosen: Selection, model: str | None) -> "Batch":
+        if not chosen.archive.ion_slots:
+            raise chosen.empty(chosen.archive.problems)
+        choice, times = choose(model, chosen.project), (chosen.start, chosen.stop)
+        return cls.plan(
+            chosen.archive, choice, *times, classes=chosen.classes, simulated=chosen.simulated
+        )
+
+    @classmethod
+    def plan(
+        cls,
+        archive: Archive,
+        choice: Choice,
+        start: int = utc.EARLIEST,
+        stop: int = utc.LATEST,
+        *,
+        classes: Sequence[RegionClass] = DEFAULT_CLASSES,
+        simulated: bool | None = None,
+    ) -> "Batch":
+        """Simulated and real data never mix: real data win unless `simulated` says which to take.
+
+        `classes` gain any of the models' own classes that they lack.
+        """
+        archive = archive.select(None, start, stop)
+        slots = archive.ion_slots
+        _check_usable(slots, choice)
+        if simulated is None:
+            kinds = (is_simulated(Archive(tuple(slot.files))) for slot in slots)
+            simulated = False not in kinds
+        months = [
+            month for probe in archive.probes for month in _months(archive, probe, start, stop)
+        ]
+        return cls(months, choice, choice.classes(classes), simulated)
+
+    def run(
+        self, judge: Judge = judge_here, progress: Progress = lambda share, what: None
+    ) -> Generator[Classified, None, None]:
+        """Each month in turn. Work on the next begins before this one is handed over."""
+        slots = [slot for month in self.months for slot in month.slots]
+        done = 0
+        with closing(judge(slots, self.choice)) as judged:
+            for month in self.months:
+                outcomes = []
+                for slot in month.slots:
+                    progress(done / len(slots), slot.files[0].path.name)
+                    outcomes += next(judged)
+                    done += 1
+                yield self._joined(month, outcomes)
+
+    def table(self, each: Classified) -> LabelTable:
+        """A month as the label CDF wants it."""
+        probe, epoch = each.month.probe, each.samples.epoch
+        table = LabelTable.predicted(probe, epoch, each.predictions, each.files, self.simulated)
+        return replace(table, classes=self.classes)
+
+    def _joined(self, month: Month, outcomes: list[Outcome]) -> Classified:
+        problems = [problem for outcome in outcomes for problem in problems_of(outcome)]
+        parts = []
+        for outcome in outcomes:
+            if isinstance(outcome, Problem):
+                continue
+            file, _, part = outcome
+            if part.simulated == self.simulated:
+                parts.append(outcome)
+            else:
+                problems.append(Problem(file.path, mixing(part.simulated)))
+        files = [file for file, _, _ in parts]
+        epoch, _ = merge_epochs([part.epoch for _, _, part in parts], [f.burst for f in files])
+        samples = Samples(epoch[Samples(epoch).within(month.start, month.stop)])
+        predictions = Predictions.on(samples, parts, self.classes)
+        return Classified(month, samples, predictions, files, problems)
+
+
+def _check_usable(slots: list[IonSlot], choice: Choice) -> None:
+    if not slots:
+        raise LabelerError("There are no FPI ion files (dis-dist or dis-moms) to classify.")
+    if not any(map(choice.candidates, slots)):
+        raise LabelerError(
+            f"The model '{choice.for_distributions.name}' needs distributions (dis-dist), and "
+            "there are only moments files. The model 'spectrum' can classify those."
+        )
+
+
+def calendar_months(first: int, last: int) -> dict[str, tuple[int, int]]:
+    """The start and stop of each month from that of one time to that of another, by its name."""
+    earliest, latest = utc.to_datetime64([first, last]).astype("M8[M]")
+    names = np.arange(earliest, latest + 2)
+    return dict(zip(map(str, names), pairwise(utc.from_datetime64(names).tolist()), strict=False))
+
+
+def _months(archive: Archive, probe: int, start: int, stop: int) -> list[Month]:
+    months = calendar_months(archive.files[0].start - utc.DAY, archive.files[-1].start + utc.DAY)
+    spans = ((name, max(begin, start), min(end, stop)) for name, (begin, end) in months.items())
+    return [
+        Month(probe, name, begin, end, slots)
+        for name, begin, end in spans
+        if begin < end and (slots := archive.select(probe, begin, end).ion_slots)
+    ]

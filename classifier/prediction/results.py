@@ -1,0 +1,134 @@
+"""Writing a batch's predictions: one CSV, one label CDF, or a folder with a CDF for each month."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import chain, repeat
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from classifier.prediction.batch import Batch, Classified
+from classifier.prediction.files import Judge, judge_here
+from classifier.prediction.monthly import unfinished, write_month
+from labeler import utc
+from labeler.archive.timeline import Progress
+from labeler.classes import REGIONS, parent_regions
+from labeler.errors import LabelerError, Problem
+from labeler.exchange.formats.istp import write_label_cdf
+from labeler.exchange.formats.spreadsheet import as_text
+from labeler.output import atomic_output, check_output
+from labeler.predictions.predictions import columns_of
+
+
+@dataclass
+class Written:
+    """What a run did."""
+
+    files: list[Path] = field(default_factory=list)
+    kept: list[Path] = field(default_factory=list)
+    """Months that an earlier run had finished."""
+    counts: Counter[str] = field(default_factory=Counter)
+    """Samples in `files`, by the token of their label."""
+    problems: list[Problem] = field(default_factory=list)
+
+
+def write_results(
+    batch: Batch,
+    output: Path,
+    *,
+    overwrite: bool = False,
+    judge: Judge = judge_here,
+    progress: Progress = lambda share, what: None,
+) -> Written:
+    """Classify into a `.csv`, a `.cdf`, or a folder. With no samples, nothing is written."""
+    written = Written()
+    kind = "" if output.is_dir() else output.suffix.lower()
+    if kind not in ("", ".csv", ".cdf") or str(output) == "-":
+        raise LabelerError(f"{output}: name a .csv file, a .cdf file, or a folder with no suffix")
+    if kind:
+        check_output(output, overwrite)
+    else:
+        batch, written.kept, written.problems = unfinished(batch, output, overwrite)
+    if kind == ".cdf" and len(probes := sorted({month.probe for month in batch.months})) > 1:
+        raise LabelerError(
+            f"A label CDF holds one spacecraft, and there are {len(probes)}. "
+            "Choose one with --probe, or write a .csv file or a folder."
+        )
+    with closing(batch.run(judge, progress)) as run:
+        months = _tallied(batch, run, written)
+        if not kind:
+            for each in months:
+                written.files.append(write_month(batch, each, output))
+        elif first := next(months, None):
+            write = _write_csv if kind == ".csv" else _write_cdf
+            write(batch, chain([first], months), output, overwrite)
+            written.files.append(output)
+    written.problems = list(dict.fromkeys(written.problems))
+    return written
+
+
+def _tallied(batch: Batch, run: Iterable[Classified], written: Written) -> Iterator[Classified]:
+    """The months that have samples."""
+    tokens = {each.code: each.token for each in batch.classes}
+    for each in run:
+        written.problems += each.problems
+        for code, count in zip(*np.unique(each.predictions.codes, return_counts=True), strict=True):
+            written.counts[tokens[code]] += int(count)
+        if len(each.samples):
+            yield each
+
+
+def _write_csv(batch: Batch, months: Iterable[Classified], path: Path, overwrite: bool) -> None:
+    classes = columns_of(batch.classes)
+    own = len(classes) > len(REGIONS)
+    tokens = np.empty(256, object)
+    tokens[[each.code for each in batch.classes]] = [as_text(each.token) for each in batch.classes]
+    header = ["time", "epoch_tt2000", "probe", "label"]
+    header += [f"p_{each.token.lower()}" for each in classes]
+    header += ["class"] * own + ["model"] + ["simulated"] * batch.simulated
+    with (
+        atomic_output(path, overwrite=overwrite) as scratch,
+        scratch.open("w", newline="", encoding="utf-8") as stream,
+    ):
+        table = csv.writer(stream, lineterminator="\n")
+        table.writerow(header)
+        for each in months:
+            epoch, predictions = each.samples.epoch, each.predictions
+            shown = np.hstack([predictions.regions, predictions.probability[:, len(REGIONS) :]])
+            models = np.array([as_text(str(model)) for model in predictions.models], object)
+            columns: list[Iterable[Any]] = [
+                utc.iso_array(epoch).tolist(),
+                epoch.tolist(),
+                repeat(each.month.probe),
+                tokens[parent_regions(predictions.codes, batch.classes)],
+                *(map("{:.6f}".format, column.tolist()) for column in shown.T),
+                *[tokens[predictions.codes]] * own,
+                models[predictions.model],
+                *[repeat("true")] * batch.simulated,
+            ]
+            table.writerows(zip(*columns, strict=False))
+
+
+def _write_cdf(batch: Batch, months: Iterable[Classified], path: Path, overwrite: bool) -> None:
+    tables = [batch.table(each) for each in months]
+    provenance = {made.source: made for table in tables for made in table.provenance}
+    models = list(provenance)
+    model = np.concatenate(
+        [np.array([models.index(name) for name in t.models], np.int8)[t.model] for t in tables]
+    )
+    whole = replace(
+        tables[0],
+        epoch=np.concatenate([table.epoch for table in tables]),
+        codes=np.concatenate([table.codes for table in tables]),
+        probability=np.concatenate([table.probability for table in tables]),
+        made=model,
+        provenance=list(provenance.values()),
+        model=model,
+        models=models,
+        sources=list(dict.fromkeys(file for table in tables for file in table.sources)),
+    )
+    write_label_cdf(path, whole, overwrite=overwrite)

@@ -1,0 +1,68 @@
+"""Labels to learn from or to score against, whether a project's or a file's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from labeler import utc
+from labeler.archive.files import FGM, Archive, DataFile
+from labeler.archive.samples import Samples
+from labeler.arrays import Array, Codes
+from labeler.classes import DEFAULT_CLASSES, RegionClass
+from labeler.errors import LabelerError, option
+from labeler.exchange.contents import ANY_PROBE, NO_INTERVALS
+from labeler.exchange.reading import read_labels
+from labeler.labels.intervals import Intervals, Provenance, labels_at, overlapping
+from labeler.project.project import Project
+
+
+@dataclass(frozen=True)
+class LabelSet:
+    """Intervals for each spacecraft, whose `made` indexes `provenance`."""
+
+    intervals: Mapping[int, Intervals]
+    provenance: Sequence[Provenance] = ()
+    classes: Sequence[RegionClass] = DEFAULT_CLASSES
+    simulated: bool | None = None
+    """The kind of data that they are labels of, where that is known."""
+    remarks: Sequence[str] = ()
+    """What a person should know about how their file was read."""
+
+    @classmethod
+    def of(cls, project: Project) -> "LabelSet":
+        store = project.labels
+        intervals = {probe: store.intervals(probe) for probe in store.probes}
+        return cls(intervals, list(store.provenance), project.classes, project.simulated)
+
+    @classmethod
+    def read(
+        cls, path: Path, probes: Sequence[int], classes: Sequence[RegionClass] = DEFAULT_CLASSES
+    ) -> "LabelSet":
+        """Any file that can be imported. `probes` are the spacecraft of the data at hand."""
+        contents = read_labels(path, classes)
+        if ANY_PROBE in contents.intervals and len(probes) > 1:
+            raise LabelerError(f"{path} names no spacecraft; choose one with {option('probe')}")
+        intervals = {probe: contents.of_probe(probe) for probe in probes}
+        if not any(map(len, intervals.values())):
+            names = " or ".join(f"MMS{probe}" for probe in probes)
+            raise LabelerError(f"{path} has no labels for {names}")
+        remarks = [f"{path.name}: {remark}" for remark in contents.remarks]
+        return cls(intervals, contents.provenance, contents.classes, contents.simulated, remarks)
+
+    def at(self, probe: int, samples: Samples) -> tuple[Codes, Array]:
+        """The code and the provenance number of each sample."""
+        return labels_at(self.intervals.get(probe, NO_INTERVALS), samples.centre)
+
+    def ion_files(
+        self, archive: Archive, start: int = utc.EARLIEST, stop: int = utc.LATEST
+    ) -> Archive:
+        """Those that may hold samples which are labelled, and in the range."""
+
+        def wanted(file: DataFile) -> bool:
+            if file.product == FGM or file.probe not in self.intervals:
+                return False
+            reach = max(start, file.start - utc.MINUTE), min(stop, file.latest)
+            rows = self.intervals[file.probe]
+            return reach[0] < reach[1] and len(rows[overlapping(rows, *reach)]) > 0
+
+        return replace(archive, files=tuple(filter(wanted, archive.files)))

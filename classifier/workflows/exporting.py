@@ -1,0 +1,279 @@
+"""Exporting a project. It lives here because label files carry its model's probabilities."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+
+from classifier.models.catalogue import choose
+from classifier.training.sampling import balanced
+from labeler import utc
+from labeler.archive.samples import Samples
+from labeler.archive.timeline import Progress, Timeline
+from labeler.classes import UNLABELLED
+from labeler.crossings.records import Search
+from labeler.crossings.tables import companions
+from labeler.errors import LabelerError, Problem, option
+from labeler.exchange.formats.dataset import SPLITS, dataset_files, split_by_time, write_dataset
+from labeler.exchange.formats.istp import write_label_cdf
+from labeler.exchange.formats.lists import write_crossings, write_intervals
+from labeler.exchange.formats.paper import MONTH_NAME, write_paper_cdf, write_paper_months
+from labeler.exchange.output_formats import LISTS, Format, choose_format
+from labeler.exchange.stored import contents_of, ion_timeline
+from labeler.exchange.table import STORED_ORIGINS, LabelTable
+from labeler.labels.intervals import Origin
+from labeler.labels.spans import length, outside_gaps
+from labeler.output import check_output
+from labeler.predictions.predictions import Predictions
+from labeler.project import backups
+from labeler.project.project import FILE_NAME, Project
+from labeler.review.project_crossings import project_crossings
+from labeler.selection.coverage import nothing_found
+from labeler.words import counted
+
+BALANCED_SHARE: Final = 1 / 8
+"""Of the samples that are not UNK, as in the paper."""
+USUAL_SPLIT: Final = (70.0, 15.0, 15.0)
+
+
+@dataclass(frozen=True)
+class Export:
+    """What to write."""
+
+    output: Path
+    format: str | None = None
+    """By default, the one that the output's suffix stands for."""
+    start: int = utc.EARLIEST
+    stop: int = utc.LATEST
+    probe: int | None = None
+    origins: Collection[Origin] = STORED_ORIGINS
+    overwrite: bool = False
+    crossings: bool = False
+    """In a list: the crossings, in place of the intervals."""
+    keep_gaps: bool = False
+    """In a list: the intervals as they are stored, across gaps in the data."""
+    balanced: bool = False
+    split: Sequence[float] = USUAL_SPLIT
+    seed: int = 0
+    """These three are for a dataset."""
+
+
+@dataclass
+class Exported:
+    files: list[Path] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    """What was written, and then anything else that is worth knowing."""
+    problems: list[Problem] = field(default_factory=list)
+
+
+def export(
+    project: Project, wanted: Export, progress: Progress = lambda share, what: None
+) -> Exported:
+    """It only reads the project, so another process may be editing it."""
+    format = check(project, wanted)
+    run = _Run(project, wanted, progress)
+    if wanted.crossings:
+        run.crossings()
+    elif format in LISTS:
+        run.intervals()
+    else:
+        {Format.ISTP: run.istp, Format.PAPER: run.paper, Format.DATASET: run.dataset}[format]()
+    return run.done
+
+
+def check(project: Project, wanted: Export) -> Format:
+    """Refuse what can be refused before any work is done."""
+    among = LISTS if wanted.crossings else tuple(Format)
+    format = choose_format(wanted.output, wanted.format, among)
+    if wanted.balanced and format is not Format.DATASET:
+        raise LabelerError(f"only a dataset can be balanced; add {option('format', 'dataset')}")
+    if wanted.seed < 0:
+        raise LabelerError(f"{option('seed')} cannot be negative")
+    if wanted.crossings and set(wanted.origins) != set(STORED_ORIGINS):
+        raise LabelerError(f"crossings are found in all the labels; leave out {option('labels')}")
+    output = wanted.output
+    try:
+        _refuse_own_files(output, project)
+        if format is not Format.PAPER or not _is_folder(output):
+            check_output(output, wanted.overwrite)
+        elif output.is_file():
+            raise LabelerError(f"{output} is a file; name a folder, or a .cdf file")
+    except OSError as error:
+        raise LabelerError(f"{output} cannot be written: {error.strerror}") from None
+    return format
+
+
+def replaced_by(wanted: Export) -> list[Path]:
+    """The existing files that the export may replace."""
+    output, format = wanted.output, choose_format(wanted.output, wanted.format)
+    if format is Format.DATASET:
+        return dataset_files(output)
+    if format is Format.PAPER and _is_folder(output):
+        return sorted(output.glob(MONTH_NAME.format("*")))
+    beside = companions(output) if wanted.crossings and format is Format.CSV else ()
+    return [each for each in (output, *beside) if each.exists()]
+
+
+def parse_split(text: str) -> list[float]:
+    shares = re.split(r"\s*[/,:]\s*", text.strip())
+    numbers = [float(each) for each in shares if re.fullmatch(r"\d{1,6}(\.\d+)?", each)]
+    if not len(numbers) == len(shares) == len(SPLITS) or not sum(numbers):
+        raise LabelerError("the split is three shares, for training, validation and test: 70/15/15")
+    return numbers
+
+
+def parse_origins(text: str) -> list[Origin]:
+    kinds = {origin.name.lower(): origin for origin in STORED_ORIGINS}
+    named = re.split(r"[\s,]+", text.strip().lower())
+    if not set(named) <= set(kinds):
+        raise LabelerError(f"{option('labels')} takes any of {', '.join(kinds)}")
+    return [kinds[name] for name in named]
+
+
+def _refuse_own_files(output: Path, project: Project) -> None:
+    """Not even `overwrite` replaces what a project keeps for itself."""
+    real, own = output.resolve(), project.database.path.resolve()
+    kept = [
+        own,
+        own.with_name("editor.lock"),
+        *(each.resolve() for each in backups.backups_of(own)),
+    ]
+    if real in kept or real.name.lower().startswith(FILE_NAME):
+        raise LabelerError(f"{output} is a project's own file; choose another name")
+
+
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() or not path.suffix
+
+
+class _Run:
+    def __init__(self, project: Project, wanted: Export, progress: Progress) -> None:
+        self.project, self.wanted, self.progress = project, wanted, progress
+        self.done = Exported()
+        self.span = wanted.start, wanted.stop
+        self.labels = contents_of(project, wanted.probe, *self.span, wanted.origins)
+
+    def _timeline(self, probe: int, start: int, stop: int, *, field: bool = False) -> Timeline:
+        load = Project.timeline if field else ion_timeline
+        timeline = load(self.project, probe, start, stop, self.progress)
+        self.done.problems += timeline.archive.problems
+        if len(timeline.samples):
+            self.labels = replace(self.labels, simulated=timeline.simulated)
+        return timeline
+
+    def _predictions(self, timeline: Timeline) -> Predictions:
+        try:
+            parts = choose(None, self.project).cached(timeline.archive.ion_slots)
+        except LabelerError as error:
+            parts = []
+            self.done.lines.append(f"There are no probabilities: {error}")
+        return Predictions.on(timeline.samples, parts, self.labels.classes)
+
+    def _table(self, *, predicted: bool = True) -> tuple[Timeline, slice, LabelTable]:
+        probe = self.wanted.probe or self.project.only_probe()
+        timeline = self._timeline(probe, *self.span)
+        part = timeline.samples.within(*self.span)
+        if part.start == part.stop:
+            raise nothing_found(
+                replace(self.project.archive(), problems=timeline.archive.problems),
+                probe,
+                *self.span,
+            )
+        predictions = self._predictions(timeline) if predicted else Predictions.on(timeline.samples)
+        table = LabelTable.labelled(self.project, timeline, predictions, part, self.wanted.origins)
+        return (
+            timeline,
+            part,
+            replace(table, notes=[n for n in self.labels.notes if n.probe == probe]),
+        )
+
+    def _wrote(self, files: list[Path], what: str) -> None:
+        where = files[0] if len(files) == 1 else f"{len(files)} files in {files[0].parent}"
+        kind = " of SIMULATED data" * bool(self.labels.simulated)
+        self.done.files = files
+        self.done.lines.insert(0, f"Wrote {what}{kind} to {where}")
+
+    def istp(self) -> None:
+        _, _, table = self._table()
+        write_label_cdf(self.wanted.output, table, overwrite=self.wanted.overwrite)
+        labelled = np.count_nonzero(table.codes != UNLABELLED)
+        self._wrote(
+            [self.wanted.output], f"{counted(len(table.epoch), 'sample')} ({labelled:,} labelled)"
+        )
+
+    def paper(self) -> None:
+        _, _, table = self._table(predicted=False)
+        output, overwrite = self.wanted.output, self.wanted.overwrite
+        if _is_folder(output):
+            counts = write_paper_months(output, table, overwrite=overwrite)
+        else:
+            counts = {output: write_paper_cdf(output, table, overwrite=overwrite)}
+        written = sum(counts.values())
+        if (lacking := int(np.count_nonzero(table.codes != UNLABELLED)) - written) > 0:
+            self.done.lines.append(
+                f"Left out: {counted(lacking, 'sample')} with no fast-survey record to point to."
+            )
+        self._wrote(list(counts), counted(written, "labelled sample"))
+
+    def dataset(self) -> None:
+        (timeline, part, table), wanted = self._table(), self.wanted
+        usable = table.codes != UNLABELLED
+        with_distribution = usable & (timeline.dist_file[part] >= 0)
+        if not with_distribution.any():
+            self.done.lines.append("There are no dis-dist files, so it holds spectra only.")
+        elif lacking := int((usable & ~with_distribution).sum()):
+            self.done.lines.append(f"Left out: {counted(lacking, 'sample')} with no distribution.")
+            usable = with_distribution
+        rows = np.flatnonzero(usable)
+        if wanted.balanced:
+            codes = np.where(usable, table.codes, np.int8(UNLABELLED))
+            total = round(np.count_nonzero(codes >= 0) * BALANCED_SHARE)
+            rows = balanced(Samples(table.epoch), codes, total, np.random.default_rng(wanted.seed))
+        if not len(rows):
+            raise LabelerError(
+                "there are no labelled samples for a dataset, so nothing was written"
+            )
+        table = table.rows(rows)
+        split = split_by_time(table.epoch, table.codes, wanted.split)
+        files, count, problems = write_dataset(
+            wanted.output, table, timeline, rows + part.start, split,
+            overwrite=wanted.overwrite, progress=self.progress,
+        )  # fmt: skip
+        self.done.problems += problems
+        self._wrote(files, counted(count, "labelled sample"))
+        for number in np.unique(split):
+            codes = table.codes[split == number]
+            counts = (f"{c.token} {np.count_nonzero(codes == c.code):,}" for c in table.classes)
+            self.done.lines.append(f"{SPLITS[number].capitalize()}: {', '.join(counts)}")
+
+    def intervals(self) -> None:
+        masked = dict(self.labels.intervals)
+        for probe, rows in self.labels.intervals.items():
+            if not self.wanted.keep_gaps:
+                timeline = self._timeline(probe, int(rows["start"][0]), int(rows["stop"][-1]))
+                masked[probe] = outside_gaps(rows, timeline.samples)
+            if cut := length(rows) - length(masked[probe]):
+                self.done.lines.append(
+                    f"Left out: {utc.duration(cut)} in gaps of MMS{probe}'s data."
+                )
+        labels, wanted = replace(self.labels, intervals=masked), self.wanted
+        write_intervals(wanted.output, labels, wanted.format, overwrite=wanted.overwrite)
+        self._wrote([wanted.output], counted(labels.interval_count, "interval"))
+
+    def crossings(self) -> None:
+        search, wanted = Search(), self.wanted
+        near = wanted.start - utc.HOUR, wanted.stop + utc.HOUR
+        for probe in [wanted.probe] if wanted.probe else self.project.archive().probes:
+            # Corrections anywhere in the project shape the proposals in the range.
+            reach = (utc.EARLIEST, utc.LATEST) if probe in self.project.labels.probes else near
+            timeline = self._timeline(probe, *reach, field=True)
+            if len(timeline.samples):
+                search += project_crossings(self.project, timeline, self._predictions(timeline))
+        search = search.within(*self.span)
+        if not search.searched:
+            raise LabelerError("there are no labelled or predicted samples to find crossings in")
+        write_crossings(wanted.output, search, wanted.format, overwrite=wanted.overwrite)
+        self._wrote([wanted.output], counted(len(search.crossings), "crossing"))

@@ -1,0 +1,218 @@
+"""The catalogue formats of AMDA and SciQLop. Their first two columns are start and stop."""
+
+import json
+import re
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Final
+from xml.parsers import expat
+from xml.sax.saxutils import escape
+
+import numpy as np
+
+from labeler import utc
+from labeler.arrays import Epochs
+from labeler.errors import LabelerError
+from labeler.exchange.formats.istp import SIMULATED_WARNING
+from labeler.exchange.formats.sheet import Sheet, check_size
+from labeler.labels.intervals import login_name
+
+MAX_DEPTH: Final = 20
+_NAMESPACE: Final = uuid.UUID("6f1f3d0e-8f0b-4b43-9d55-0d4d2c1e7a51")
+_ESCAPED: Final = "Text: backslash escapes, as in JSON;"
+"""Says in the header that line breaks, quotes and control characters are written that way."""
+_UNWRITABLE = re.compile(r'[\\"\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]|^ | $')
+_ESCAPE = re.compile(r"\\(?:u(?!d[89a-f])([0-9a-f]{4})|([n\\]))")
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    name: str
+    start: Epochs
+    stop: Epochs
+    columns: dict[str, Sequence[str]]
+    simulated: bool
+
+    def times(self, digits: int) -> list[list[str]]:
+        """These programs know no leap second, so one is written as the second before it."""
+        unit: Any = {3: "ms", 6: "us"}[digits]
+        edges = self.start, self.stop
+        return [np.datetime_as_string(utc.to_datetime64(e), unit).tolist() for e in edges]
+
+    def header(self) -> list[str]:
+        about = SIMULATED_WARNING if self.simulated else "Made with MMS Labeler"
+        name, contact = (_escaped(text).replace(";", ",") for text in (self.name, login_name()))
+        return [f"Name: {name};", f"Description: {about};", f"Contact: {contact};", _ESCAPED]
+
+
+def _escaped(text: str) -> str:
+    short = {"\n": r"\n", "\\": r"\\"}
+    return _UNWRITABLE.sub(lambda found: short.get(found[0], rf"\u{ord(found[0]):04x}"), text)
+
+
+def unescaped(sheet: Sheet) -> Sheet:
+    def character(found: re.Match[str]) -> str:
+        return chr(int(found[1], 16)) if found[1] else found[2].replace("n", "\n")
+
+    if _ESCAPED not in sheet.preamble:
+        return sheet
+    columns = {
+        name: [_ESCAPE.sub(character, cell) if "\\" in cell else cell for cell in cells]
+        for name, cells in sheet.columns.items()
+    }
+    return Sheet(sheet.format, columns, sheet.places, sheet.unit, sheet.preamble)
+
+
+def _formatted(cells: Sequence[str], form: Any) -> list[str]:
+    done = {cell: form(_escaped(cell)) for cell in set(cells)}
+    return [done[cell] for cell in cells]
+
+
+def write_amda(path: Path, catalogue: Catalogue) -> None:
+    declared = [
+        f"Parameter {number}: id:column{number}; name:{name}; size:1; type:char;"
+        for number, name in enumerate(catalogue.columns, 1)
+    ]
+    cells = [_formatted(column, '"{}"'.format) for column in catalogue.columns.values()]
+    with path.open("w", encoding="utf-8", newline="\n") as stream:
+        stream.writelines(f"# {line}\n" for line in (*catalogue.header(), *declared))
+        stream.writelines(
+            " ".join(row) + "\n" for row in zip(*catalogue.times(3), *cells, strict=True)
+        )
+
+
+def write_votable(path: Path, catalogue: Catalogue) -> None:
+    time = 'datatype="char" arraysize="*" xtype="dateTime" utype=""'
+    fields = [
+        f'<FIELD ID="TimeIntervalStart" name="Start Time" ucd="time.start" {time}/>',
+        f'<FIELD ID="TimeIntervalStop" name="Stop Time" ucd="time.end" {time}/>',
+    ]
+    fields += [
+        f'<FIELD ID="{name}" name="{name}" datatype="char" arraysize="*"/>'
+        for name in catalogue.columns
+    ]
+    head = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<VOTABLE version="1.3" xmlns="http://www.ivoa.net/xml/VOTable/v1.3">',
+        "<DESCRIPTION>" + escape("\n".join(catalogue.header())) + "</DESCRIPTION>",
+        "<RESOURCE><TABLE>",
+        *fields,
+        "<DATA><TABLEDATA>\n",
+    ]
+    columns = [_formatted(column, escape) for column in catalogue.columns.values()]
+    with path.open("w", encoding="utf-8", newline="\n") as stream:
+        stream.write("\n".join(head))
+        for row in zip(*catalogue.times(3), *columns, strict=True):
+            stream.write(f"<TR><TD>{'</TD><TD>'.join(row)}</TD></TR>\n")
+        stream.write("</TABLEDATA></DATA></TABLE></RESOURCE></VOTABLE>\n")
+
+
+def write_sciqlop(path: Path, catalogue: Catalogue) -> None:
+    """Identifiers follow from the content, because tscat refuses a known one with new content."""
+    user, tags = login_name(), ["SIMULATED"] * catalogue.simulated
+    names, events = ["start", "stop", *catalogue.columns], {}
+    times = ([text.removesuffix(".000000") for text in edge] for edge in catalogue.times(6))
+    for row in zip(*times, *catalogue.columns.values(), strict=True):
+        event: dict[str, Any] = dict(zip(names, row, strict=True))
+        event |= {
+            "author": event.get("author") or user,
+            "tags": tags,
+            "products": [],
+            "rating": None,
+        }
+        identifier = str(uuid.uuid5(_NAMESPACE, ascii([row, event["author"]])))
+        events[identifier] = event | {"uuid": identifier}
+    whole = {"name": catalogue.name, "author": user, "tags": tags, "predicate": None}
+    whole_id = str(uuid.uuid5(_NAMESPACE, ascii([whole, *events])))
+    content = {
+        "catalogues": [whole | {"uuid": whole_id, "events": list(events)}],
+        "events": list(events.values()),
+    }
+    path.write_text(json.dumps(content), "utf-8")
+
+
+def read_sciqlop(text: str) -> Sheet:
+    bare = re.sub(r"[^\[\]{}]+", "", re.sub(r'"[^"]*"', "", re.sub(r"\\.", "", text)))
+    steps = np.where(np.isin(np.frombuffer(bare.encode(), np.uint8), list(b"[{")), 1, -1)
+    if steps.cumsum().max() > MAX_DEPTH:
+        raise LabelerError(f"it is nested more than {MAX_DEPTH} deep, which is the limit")
+    try:
+        events = json.loads(text)["events"]
+        names = dict.fromkeys(["start", "stop", *(name for event in events for name in event)])
+        check_size(len(events), len(names))
+        columns = {name: [_cell(event.get(name)) for event in events] for name in names}
+    except json.JSONDecodeError as error:
+        raise LabelerError(f"line {error.lineno}: it is not valid JSON ({error.msg})") from None
+    except (KeyError, TypeError, AttributeError, ValueError):
+        raise LabelerError("it is JSON, but not a SciQLop catalogue with 'events'") from None
+    return Sheet("SciQLop catalogue", columns, range(1, len(events) + 1), "event")
+
+
+def _cell(value: object) -> str:
+    # JSON may hold half of a surrogate pair, which no file or database takes.
+    return "" if value is None else str(value).encode("utf-8", "replace").decode()
+
+
+class _VoTable:
+    """Collects the one table of a VOTable, and refuses what could blow up in memory."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.rows: list[list[str]] = []
+        self.lines: list[int] = []
+        self.description = ""
+        self._text: list[str] = []
+        self._depth = self._tables = 0
+        self.parser = expat.ParserCreate()
+        self.parser.buffer_text = True
+        self.parser.StartElementHandler, self.parser.EndElementHandler = self._start, self._end
+        self.parser.CharacterDataHandler = self._text.append
+        self.parser.EntityDeclHandler = self._refuse_entity
+
+    def _refuse_entity(self, *_: object) -> None:
+        raise LabelerError("it declares XML entities, which are not read")
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = tag.rpartition(":")[2]
+        self._text.clear()
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise LabelerError(f"it is nested more than {MAX_DEPTH} deep, which is the limit")
+        if self._depth == 1 and tag != "VOTABLE":
+            raise LabelerError("it is a web page or other XML, not a VOTable")
+        if tag == "TR":
+            self.rows.append([])
+            self.lines.append(self.parser.CurrentLineNumber)
+            check_size(len(self.rows), len(self.names))
+        elif tag == "FIELD":
+            role = {"time.start": "start", "time.end": "stop"}.get(attributes.get("ucd", ""))
+            self.names.append(role or attributes.get("name") or attributes.get("ID", ""))
+        elif tag == "TABLE":
+            self._tables += 1
+        if self._tables > 1 or tag in ("BINARY", "BINARY2", "FITS"):
+            raise LabelerError("only a VOTable with one table, written as TABLEDATA, is read")
+
+    def _end(self, tag: str) -> None:
+        tag = tag.rpartition(":")[2]
+        self._depth -= 1
+        if tag == "TD" and self.rows:
+            self.rows[-1].append("".join(self._text))
+        elif tag == "DESCRIPTION":
+            self.description += "".join(self._text)
+
+
+def read_votable(content: bytes) -> Sheet:
+    table = _VoTable()
+    try:
+        table.parser.Parse(content, True)
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise LabelerError(f"it is not valid XML ({error})") from None
+    for row, line in zip(table.rows, table.lines, strict=True):
+        if len(row) != len(table.names):
+            raise LabelerError(
+                f"line {line}: it has {len(row)} cells for {len(table.names)} fields"
+            )
+    columns = {name: [row[n] for row in table.rows] for n, name in enumerate(table.names)}
+    return Sheet("VOTable", columns, table.lines, preamble=table.description)
