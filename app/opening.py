@@ -18,7 +18,7 @@ _SHOWN: Final = "shown"
 
 
 @dataclass(frozen=True)
-class Request:
+class OpenRequest:
     """What to open."""
 
     paths: Sequence[Path] = ()
@@ -32,7 +32,7 @@ def demo_data() -> Path:
     return folders.data() / "demo" / "data"
 
 
-def open_project(request: Request) -> Project:
+def open_project(request: OpenRequest) -> Project:
     """Open a project, for editing if it can be written. Bare data get a default one."""
     if request.demo:
         return _with_data(demo_data().parent, [demo_data()], simulated=True)

@@ -27,13 +27,13 @@ class Desk:
     """A window of 1600 by 900, set up as the command does it."""
 
     def __init__(self, *paths, wait: bool = True) -> None:
-        from app.opening import Request, open_project
+        from app.opening import OpenRequest, open_project
         from app.window.launch import make_application
         from app.window.main_window import MainWindow
 
         self.application = getattr(Desk, "application", None) or make_application()
         Desk.application = self.application
-        request = Request(paths)
+        request = OpenRequest(paths)
         self.window = MainWindow(open_project(request), request)
         self.window.resize(1600, 900)
         self.window.show()

@@ -10,7 +10,7 @@ from benchmarks.common import START, archive, fresh_home, report, run
 from benchmarks.plain_pipelines import measure
 from classifier.evaluation.evaluation import evaluate
 from classifier.models.catalogue import choose, open_model
-from classifier.models.files import Card
+from classifier.models.files import ModelCard
 from classifier.models.inputs import RECIPES
 from classifier.simulator import balanced_codes
 from classifier.training.examples import Examples, one_hot
@@ -61,7 +61,7 @@ def paper_rate() -> None:
     validation = Examples(examples.values[:64], examples.targets[:64])
     settings, ticks = replace(DEFAULTS["paper"], epochs=1), []
     with fresh_home() as home:
-        given = home / "m.keras", Card("paper", "paper"), examples, validation, settings
+        given = home / "m.keras", ModelCard("paper", "paper"), examples, validation, settings
         train(*given, on_step=lambda *_: ticks.append(time.perf_counter()))
     rate = settings.batch_size * (len(ticks) - 1) / (ticks[-1] - ticks[0])
     report("Training `paper`", rate, "samples/s", baselines)

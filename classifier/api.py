@@ -13,7 +13,7 @@ from classifier.evaluation import evaluation, report
 from classifier.models.catalogue import keep, starting_point
 from classifier.prediction.batch import Batch, Classified
 from classifier.training.from_labels import check_model_output, project_labels, train_on_labels
-from classifier.training.settings import EpochResult, Request
+from classifier.training.settings import EpochResult, TrainingRequest
 from classifier.workflows import comparing, exporting, plotting
 from classifier.workflows.crossings import Searcher
 from labeler.api.frames import categories, timestamps
@@ -26,7 +26,7 @@ from labeler.exchange.agreement import Level
 from labeler.exchange.table import STORED_ORIGINS
 from labeler.predictions.predictions import columns_of
 from labeler.project.project import Project, is_project
-from labeler.selection.arguments import Data, Place, Time, checked_probe, path_of, paths_of, span
+from labeler.selection.arguments import Data, PathLike, Time, checked_probe, path_of, paths_of, span
 from labeler.selection.selection import selected
 
 
@@ -34,7 +34,7 @@ def _quietly(share: float, what: str) -> None:
     pass
 
 
-def _name(model: Place | None) -> str | None:
+def _name(model: PathLike | None) -> str | None:
     return None if model is None else str(model)
 
 
@@ -49,7 +49,7 @@ def classify(
     stop: Time | None = None,
     *,
     probe: int | None = None,
-    model: Place | None = None,
+    model: PathLike | None = None,
     progress: Progress = _quietly,
 ) -> pd.DataFrame:
     """A row for each sample, with the columns of the `classify` command.
@@ -92,7 +92,7 @@ def find_crossings(
     stop: Time | None = None,
     *,
     probe: int | None = None,
-    model: Place | None = None,
+    model: PathLike | None = None,
     progress: Progress = _quietly,
 ) -> pd.DataFrame:
     """Bow-shock and magnetopause crossings: from a project's labels, and else from the model.
@@ -122,17 +122,17 @@ def find_crossings(
 
 
 def train(
-    project: Place,
-    output: Place,
+    project: PathLike,
+    output: PathLike,
     start: Time | None = None,
     stop: Time | None = None,
     *,
     probe: int | None = None,
     arch: Literal["compact", "spectrum", "paper"] | None = None,
-    start_from: Place | None = None,
+    start_from: PathLike | None = None,
     paper_recipe: bool = False,
     epochs: int | None = None,
-    samples: int = Request.samples,
+    samples: int = TrainingRequest.samples,
     seed: int = 0,
     overwrite: bool = False,
     progress: Progress = _quietly,
@@ -145,7 +145,7 @@ def train(
     with Project(path_of(project)) as opened:
         parent = None if start_from is None else starting_point(str(start_from), opened)
         check_model_output(path, parent, overwrite)
-        request = Request(arch, parent, paper_recipe, epochs, samples, seed)
+        request = TrainingRequest(arch, parent, paper_recipe, epochs, samples, seed)
         labelled = project_labels(opened, checked_probe(probe), *span(start, stop), progress)
         problems = warn_of(p for timeline, _ in labelled for p in timeline.archive.problems)
         watch: dict[str, Callable[..., None]] = {
@@ -181,9 +181,9 @@ def evaluate(
     start: Time | None = None,
     stop: Time | None = None,
     *,
-    labels: Place | None = None,
+    labels: PathLike | None = None,
     probe: int | None = None,
-    model: Place | None = None,
+    model: PathLike | None = None,
     progress: Progress = _quietly,
 ) -> Score:
     """Score a model against a project's labels or a label file, on days that it never saw."""
@@ -214,8 +214,8 @@ class Agreement:
 
 
 def compare(
-    source: Place,
-    track: Place,
+    source: PathLike,
+    track: PathLike,
     start: Time | None = None,
     stop: Time | None = None,
     *,
@@ -246,8 +246,8 @@ def compare(
 
 
 def export(
-    project: Place,
-    output: Place,
+    project: PathLike,
+    output: PathLike,
     start: Time | None = None,
     stop: Time | None = None,
     *,
@@ -284,12 +284,12 @@ def export(
 
 def plot(
     data: Data,
-    output: Place,
+    output: PathLike,
     start: Time | None = None,
     stop: Time | None = None,
     *,
     probe: int | None = None,
-    model: Place | None = None,
+    model: PathLike | None = None,
     per: Literal["range", "day", "crossing"] = "range",
     minutes: float = 5,
     overwrite: bool = False,

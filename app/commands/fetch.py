@@ -10,7 +10,7 @@ from app.commands.common import finish, progress_bar
 from labeler.errors import LabelerError, Problem
 
 if TYPE_CHECKING:
-    from labeler.download.plan import Plan
+    from labeler.download.plan import DownloadPlan
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Download without asking first.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what would be downloaded.")]
@@ -71,7 +71,7 @@ def resumable() -> Iterator[None]:
         raise
 
 
-def carry_out(plan: "Plan", *, ask: bool) -> list[Problem]:
+def carry_out(plan: "DownloadPlan", *, ask: bool) -> list[Problem]:
     """Download, once a person at the terminal has agreed. Returns the files that failed."""
     from labeler.download.transfer import download
 

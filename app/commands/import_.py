@@ -36,11 +36,11 @@ def import_labels(
     dry_run: DryRun = False,
 ) -> None:
     """Bring a file's labels into a project, as one step that the window can undo."""
-    from labeler.exchange.importing import Plan, describe
+    from labeler.exchange.importing import ImportPlan, describe
     from labeler.project.project import Project
 
     with Project(folder, edit=not dry_run) as project:
-        plan = Plan.read(project, file, probe, label)
+        plan = ImportPlan.read(project, file, probe, label)
         reference |= bool(plan.contents.markers)
         typer.echo("\n".join(describe(plan.contents) if reference else plan.summary()))
         if dry_run:

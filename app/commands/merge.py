@@ -28,11 +28,11 @@ def merge(
     dry_run: DryRun = False,
 ) -> None:
     """Add a colleague's labels and notes, with their authorship, and show the conflicts."""
-    from labeler.exchange.importing import Plan
+    from labeler.exchange.importing import ImportPlan
     from labeler.project.project import Project
 
     with Project(folder, edit=not dry_run) as project:
-        plan = Plan.read(project, other, probe)
+        plan = ImportPlan.read(project, other, probe)
         typer.echo("\n".join(plan.summary()))
         for whose, start, stop, mine, theirs in plan.conflict_rows(_LISTED_CONFLICTS):
             typer.echo(f"conflict: {whose} {start} to {stop}: mine {mine}, theirs {theirs}")

@@ -16,7 +16,7 @@ from app.commands.common import (
 )
 
 if TYPE_CHECKING:
-    from classifier.training.from_labels import Plan
+    from classifier.training.from_labels import TrainingPlan
     from classifier.training.settings import EpochResult
 
 _INTERRUPTED_STATUS: Final = 130
@@ -63,13 +63,13 @@ def train(
     from classifier.models.catalogue import keep, starting_point
     from classifier.models.files import read_model
     from classifier.training.from_labels import check_model_output, project_labels, train_on_labels
-    from classifier.training.settings import Request
+    from classifier.training.settings import TrainingRequest
     from labeler.project.project import Project
 
     epochs_done: list[EpochResult] = []
     bar = ExitStack()
 
-    def announce(plan: "Plan") -> None:
+    def announce(plan: "TrainingPlan") -> None:
         bar.close()  # From here on the epochs' lines show the progress.
         typer.echo(f"{plan}\nDevice: {plan.device}")
 
@@ -84,7 +84,9 @@ def train(
     with Project(folder) as project:
         parent = starting_point(start_from, project) if start_from else None
         check_model_output(output, parent, overwrite)
-        request = Request(arch and arch.lower(), parent, paper_recipe, epochs, samples, seed)
+        request = TrainingRequest(
+            arch and arch.lower(), parent, paper_recipe, epochs, samples, seed
+        )
         interrupted = False
         try:
             with bar:

@@ -38,7 +38,7 @@ def _open(
 
     diagnosis.require_screen()
 
-    from app.opening import Request
+    from app.opening import OpenRequest
     from app.window.launch import launch
 
-    launch(Request(paths, probe, view, demo))
+    launch(OpenRequest(paths, probe, view, demo))

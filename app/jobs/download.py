@@ -9,11 +9,11 @@ from labeler.archive.summaries import summarise
 from labeler.archive.timeline import sources_of
 from labeler.download import transfer
 from labeler.download.order import Order
-from labeler.download.plan import Plan, make_plan
+from labeler.download.plan import DownloadPlan, make_plan
 from labeler.download.services import TITLES
 
 
-def _plan(reporter: Reporter, order: dict[str, Any], folder: str, roots: list[str]) -> Plan:
+def _plan(reporter: Reporter, order: dict[str, Any], folder: str, roots: list[str]) -> DownloadPlan:
     elsewhere, say = [Path(root) for root in roots], partial(reporter.send, "said")
     return make_plan(Order(**order), Path(folder), elsewhere, progress=reporter.progress, say=say)
 

@@ -5,7 +5,7 @@ from app.jobs.worker import Reporter
 from classifier.workflows import exporting
 from labeler.errors import LabelerError
 from labeler.exchange.formats.rows import NeedsLabel
-from labeler.exchange.importing import Plan, describe
+from labeler.exchange.importing import ImportPlan, describe
 from labeler.labels.intervals import Origin
 from labeler.project.project import Project
 
@@ -21,13 +21,13 @@ def export(reporter: Reporter, project: str, output: str, origins: list[int], **
     return ". ".join(line.removesuffix(".") for line in done.lines)
 
 
-def take_in(
+def import_file(
     reporter: Reporter, project: str, path: str, probe: int | None, shown: int, label: str
 ) -> str | None:
     """Send a preview, and wait to be told how to store it. Returns what was done."""
     with Project(Path(project)) as opened:
         try:
-            plan = Plan.read(opened, Path(path), probe, label, unnamed=shown)
+            plan = ImportPlan.read(opened, Path(path), probe, label, unnamed=shown)
         except LabelerError as error:
             reporter.send("needs-label" if isinstance(error, NeedsLabel) else "refused", str(error))
             return None

@@ -4,8 +4,8 @@ from typing import Any
 
 from app.jobs.worker import Reporter
 from classifier.models.catalogue import starting_point
-from classifier.training.from_labels import Plan, project_labels, train_on_labels
-from classifier.training.settings import Request
+from classifier.training.from_labels import TrainingPlan, project_labels, train_on_labels
+from classifier.training.settings import TrainingRequest
 from labeler.project.project import Project
 
 
@@ -17,9 +17,9 @@ def train(
     start_from: str,
     **choices: Any,
 ) -> None:
-    """Train on every spacecraft's labels in a range. `choices` are the rest of a `Request`."""
+    """Train on every spacecraft's labels in a range. `choices` complete the request."""
 
-    def announce(plan: Plan) -> None:
+    def announce(plan: TrainingPlan) -> None:
         epochs = plan.settings.epochs
         reporter.send("plan", {"text": str(plan), "device": str(plan.device), "epochs": epochs})
 
@@ -33,7 +33,7 @@ def train(
     train_on_labels(
         Path(output),
         labelled,
-        Request(start_from=parent, **choices),
+        TrainingRequest(start_from=parent, **choices),
         classes,
         progress=reporter.progress,
         on_plan=announce,

@@ -25,7 +25,7 @@ JOBS: Final = {
     "figure": "app.jobs.figure:save",
     "map": "app.jobs.sample_map:map_distributions",
     "export": "app.jobs.exchange:export",
-    "import": "app.jobs.exchange:take_in",
+    "import": "app.jobs.exchange:import_file",
     "index": "app.jobs.index:index",
     "predict": "app.jobs.predict:predict",
     "train": "app.jobs.train:train",

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 import resources
 from app import logs
-from app.opening import Request
+from app.opening import OpenRequest
 from app.window.main_window import MainWindow
 from app.window.project.autobackup import open_or_restore
 from app.window.widgets import error_dialogs, theme
@@ -32,7 +32,7 @@ def make_application() -> QApplication:
     return application
 
 
-def launch(request: Request) -> None:
+def launch(request: OpenRequest) -> None:
     """Show the window, and return when the last one closes."""
     log = logs.start()
     application = make_application()

@@ -20,7 +20,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.opening import Request, open_project, remember
+from app.opening import OpenRequest, open_project, remember
 from app.window.editing.gestures import Gestures
 from app.window.editing.history import History
 from app.window.editing.labelling import Labelling
@@ -45,7 +45,7 @@ _RESUMABLE_JOBS = ("index", "predict", "demo", "measure-download", "explain", "m
 class MainWindow(QMainWindow):
     """It lives as long as its project is open; opening another makes a new window."""
 
-    def __init__(self, project: Project, request: Request) -> None:
+    def __init__(self, project: Project, request: OpenRequest) -> None:
         super().__init__()
         OPEN_WINDOWS.append(self)
         remember(project)
@@ -171,9 +171,9 @@ class MainWindow(QMainWindow):
         if not self.side.restoreState(saved.value("side", b"")):
             self.side.setSizes([self.height() * 3 // 5, self.height() * 2 // 5])
 
-    def open_instead(self, request: Request) -> None:
+    def open_instead(self, request: OpenRequest) -> None:
         """Replace this window by one for another project or other data."""
-        here = Request([self.session.project.folder], demo=self.request.demo)
+        here = OpenRequest([self.session.project.folder], demo=self.request.demo)
         # This window lets go first, because the other data may belong to the same project.
         QApplication.setQuitOnLastWindowClosed(False)
         try:

@@ -124,5 +124,5 @@ class Menus:
 
     def _colour(self, entry: Entry) -> None:
         if entry.icon:
-            icon = qtawesome.icon(entry.icon, color=theme.ink(), color_disabled=theme.rule())
+            icon = qtawesome.icon(entry.icon, color=theme.foreground(), color_disabled=theme.rule())
             entry.action.setIcon(icon)

@@ -53,7 +53,7 @@ class StatusBar(QStatusBar):
         session.labels_changed.connect(self._show_share)
         session.labels_changed.connect(self._show_cursor)
         session.problems_changed.connect(self._show_problems)
-        session.said.connect(self._say)
+        session.status_message.connect(self._say)
         session.jobs.started.connect(lambda job: self.insertPermanentWidget(3, JobProgress(job)))
         session.refreshed.connect(self._show_data)
         self._show_data()

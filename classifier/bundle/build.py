@@ -10,7 +10,7 @@ import numpy as np
 from classifier.bundle import real
 from classifier.bundle.corpus import corpus
 from classifier.bundle.paper_start import first_weights
-from classifier.models.files import Card, Model
+from classifier.models.files import Model, ModelCard
 from classifier.training.examples import Examples
 from classifier.training.fitting import train
 from classifier.training.settings import Settings
@@ -23,7 +23,7 @@ _ROUND: Final = 20_000
 
 
 @dataclass(frozen=True)
-class Plan:
+class BuildPlan:
     examples: int
     settings: Settings
     twin_rounds: int = 0
@@ -32,18 +32,20 @@ class Plan:
 
 
 PLANS: Final = {
-    "spectrum": Plan(1_200_000, Settings(7, 3e-3, 512, patience=None, weight_decay=0.03)),
-    "compact": Plan(320_000, Settings(12, 3e-3, 256, patience=None, weight_decay=0.1)),
+    "spectrum": BuildPlan(1_200_000, Settings(7, 3e-3, 512, patience=None, weight_decay=0.03)),
+    "compact": BuildPlan(320_000, Settings(12, 3e-3, 256, patience=None, weight_decay=0.1)),
     # Blind to the absolute flux, it would take thin tail plasma for wind too readily unweighted.
-    "paper": Plan(80_000, Settings(1, 1e-5, 128, patience=None), 110, class_weights=(1, 1, 3, 5)),
+    "paper": BuildPlan(
+        80_000, Settings(1, 1e-5, 128, patience=None), 110, class_weights=(1, 1, 3, 5)
+    ),
 }
-FOLD_PLAN: Final = Plan(300_000, replace(PLANS["spectrum"].settings, epochs=5, batch_size=256))
+FOLD_PLAN: Final = BuildPlan(300_000, replace(PLANS["spectrum"].settings, epochs=5, batch_size=256))
 """A smaller `spectrum`, for training once for every day that is left out."""
 
 
 def build(
     architecture: str,
-    plan: Plan,
+    plan: BuildPlan,
     data: Path,
     path: Path,
     *,
@@ -59,7 +61,7 @@ def build(
         made = corpus(architecture, spectra, count, 1000 * seed + draw + 1)
         return replace(made, weights=made.targets @ np.array(plan.class_weights, np.float32))
 
-    card = Card(
+    card = ModelCard(
         architecture,
         architecture,
         days=real.days_of(sources),

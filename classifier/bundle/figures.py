@@ -35,13 +35,13 @@ _SIMULATED: Final = 4000
 def on_spectra(predictor: Predictor, spectra: Labelled, lifted: str = _USUAL_LIFT) -> Scores:
     """On real spectra, which are lifted for a model that needs distributions."""
 
-    def judge(first: int) -> Floats:
+    def predict(first: int) -> Floats:
         part = spectra.take(np.arange(first, min(first + _CHUNK, len(spectra)))).spectra()
         in_3d = predictor.model.needs_distributions
         ions = lift(part, _SEED + first, **LIFTS[lifted]) if in_3d else part
         return predictor.predict(ions).probability
 
-    return Scores(spectra.codes, np.concatenate([*map(judge, range(0, len(spectra), _CHUNK))]))
+    return Scores(spectra.codes, np.concatenate([*map(predict, range(0, len(spectra), _CHUNK))]))
 
 
 def on_simulated(predictor: Predictor, count: int, table: str | None = None) -> Scores:

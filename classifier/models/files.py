@@ -42,7 +42,7 @@ Weights = dict[str, list[Floats]]
 
 
 @dataclass(frozen=True)
-class Card:
+class ModelCard:
     """What a model is, and where it came from."""
 
     architecture: str
@@ -73,7 +73,7 @@ class Model:
     path: Path = field(compare=False)
     hash: str
     """SHA-256 of the file."""
-    card: Card = field(compare=False)
+    card: ModelCard = field(compare=False)
     weights: Weights = field(repr=False, compare=False)
     novelty: Novelty | None = field(default=None, repr=False, compare=False)
 
@@ -109,7 +109,7 @@ def read_model(path: Path) -> Model:
     return Model(path.stem, path, hashlib.sha256(content).hexdigest(), card, weights, novelty)
 
 
-def add_card(keras_archive: Path, card: Card, novelty: Novelty) -> None:
+def add_card(keras_archive: Path, card: ModelCard, novelty: Novelty) -> None:
     """Make a model file of an archive that Keras saved."""
     statistics = io.BytesIO()
     np.savez(statistics, **asdict(novelty))
@@ -118,12 +118,12 @@ def add_card(keras_archive: Path, card: Card, novelty: Novelty) -> None:
         archive.writestr(_NOVELTY, statistics.getvalue())
 
 
-def _parse_card(text: bytes) -> Card:
+def _parse_card(text: bytes) -> ModelCard:
     fields: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value
         for key, value in dict(json.loads(text)).items()
     }
-    card = Card(**fields)
+    card = ModelCard(**fields)
     if card.architecture not in ARCHITECTURES or card.recipe != card.architecture:
         raise ValueError(f"unknown architecture {card.architecture!r} or recipe {card.recipe!r}")
     outputs = list(zip(card.classes, card.parents, strict=True))

@@ -10,7 +10,15 @@ from typing import Any, Final
 import h5py
 import numpy as np
 
-from classifier.models.files import CLASSES, LOGITS, Card, Model, Weights, check_size, read_arrays
+from classifier.models.files import (
+    CLASSES,
+    LOGITS,
+    Model,
+    ModelCard,
+    Weights,
+    check_size,
+    read_arrays,
+)
 from labeler.errors import LabelerError
 
 KERAS2: Final = "keras2"
@@ -57,7 +65,7 @@ def read_keras2(path: Path) -> Model:
         weights[LOGITS] = _pop_last_layer(layers, weights)
     except Exception as error:  # Damaged bytes lead h5py and json to errors of every kind.
         raise LabelerError(f"{path}: not a Keras 2 model that can be run: {error}") from error
-    card = Card(KERAS2, "published", days=_days_in(path.name), details={"layers": layers})
+    card = ModelCard(KERAS2, "published", days=_days_in(path.name), details={"layers": layers})
     return Model(path.stem, path, hashlib.sha256(content).hexdigest(), card, weights)
 
 

@@ -125,7 +125,7 @@ def _write_cdf(batch: Batch, months: Iterable[Classified], path: Path, overwrite
         epoch=np.concatenate([table.epoch for table in tables]),
         codes=np.concatenate([table.codes for table in tables]),
         probability=np.concatenate([table.probability for table in tables]),
-        made=model,
+        provenance_id=model,
         provenance=list(provenance.values()),
         model=model,
         models=models,

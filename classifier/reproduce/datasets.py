@@ -16,7 +16,7 @@ from labeler.archive.samples import Samples
 from labeler.archive.timeline import Progress
 from labeler.download.network import Say
 from labeler.download.order import Order
-from labeler.download.plan import Missing, Plan, Source, make_plan
+from labeler.download.plan import DownloadPlan, Missing, Source, make_plan
 from labeler.download.services import PAPER
 from labeler.download.transfer import download
 from labeler.errors import LabelerError
@@ -62,7 +62,7 @@ class Material:
             if offline:
                 raise LabelerError(f"no local copy of {names} was found")
             missing = [Missing(path, (Source(PAPER, path.name),)) for path in absent]
-            if problems := download(Plan(self.folder, missing), progress=progress, say=say):
+            if problems := download(DownloadPlan(self.folder, missing), progress=progress, say=say):
                 advice = f"the paper's labels are needed; put {names} into {self.folder}"
                 raise LabelerError("\n  ".join([advice, *map(str, problems)]))
         labels = [_read(month, paths[month.name]) for month in MONTHS]
@@ -92,7 +92,7 @@ class Material:
                     slots.discard(file.start)
         return slots
 
-    def plan(self, slots: set[int], *, progress: Progress, say: Say) -> Plan:
+    def plan(self, slots: set[int], *, progress: Progress, say: Say) -> DownloadPlan:
         order = Order(min(slots), max(slots) + utc.HOUR, [PROBE], [DIST])
         plan = make_plan(order, self._data, self.copies, progress=progress, say=say)
         return replace(plan, missing=[file for file in plan.missing if file.start in slots])

@@ -9,7 +9,7 @@ import numpy as np
 
 from classifier.evaluation.evaluation import Evaluation, evaluate
 from classifier.models.catalogue import choose
-from classifier.models.files import ARCHITECTURES, LOGITS, Card, Model, read_model
+from classifier.models.files import ARCHITECTURES, LOGITS, Model, ModelCard, read_model
 from classifier.models.inputs import RECIPES, prepare
 from classifier.reproduce.datasets import Labels
 from classifier.reproduce.published import PROBE, Month
@@ -164,11 +164,11 @@ def _checkpoint(path: Path) -> tuple[Model, int]:
     return replace(model, weights=model.weights | {LOGITS: last}), done
 
 
-def _card(chosen: TrainingSet) -> Card:
+def _card(chosen: TrainingSet) -> ModelCard:
     days = tuple(map(str, np.unique(utc.days(chosen.timeline.samples.epoch[chosen.drawn]))))
     simulated = chosen.timeline.simulated
     kind = "simulated samples" if simulated else "samples labelled by Olshevsky et al. (2021)"
-    return Card(
+    return ModelCard(
         _NETWORK,
         _NETWORK,
         days=() if simulated else days,

@@ -12,7 +12,7 @@ from scipy.special import log_softmax
 
 from classifier.models import networks
 from classifier.models.backend import keras
-from classifier.models.files import LOGITS, Card, Model, add_card, read_model
+from classifier.models.files import LOGITS, Model, ModelCard, add_card, read_model
 from classifier.models.networks import ops
 from classifier.models.novelty import Novelty
 from classifier.training.examples import Examples
@@ -31,7 +31,7 @@ _NOVELTY_SAMPLES: Final = 4000
 
 def train(
     path: Path,
-    card: Card,
+    card: ModelCard,
     training: Examples,
     validation: Examples,
     settings: Settings,
@@ -109,7 +109,7 @@ def train(
     return read_model(path)
 
 
-def _widened(parent: Model, card: Card) -> Model:
+def _widened(parent: Model, card: ModelCard) -> Model:
     """The parent with the card's outputs. New classes share what their region had equally."""
     known = len(parent.card.classes)
     kernel, bias = parent.last_layer
@@ -141,7 +141,7 @@ def _batch(
     )
 
 
-def _compile(network: networks.Network, card: Card, settings: Settings, steps: int) -> None:
+def _compile(network: networks.Network, card: ModelCard, settings: Settings, steps: int) -> None:
     outside = np.where(np.equal.outer(card.parents, REGIONS), 0, -1e4).astype(np.float32)
 
     def cross_entropy(targets: networks.Tensor, logits: networks.Tensor) -> networks.Tensor:
@@ -164,7 +164,7 @@ def _compile(network: networks.Network, card: Card, settings: Settings, steps: i
     )
 
 
-def _descended(card: Card, parent: Model | None) -> Card:
+def _descended(card: ModelCard, parent: Model | None) -> ModelCard:
     if parent is None:
         return card
     return replace(
@@ -202,7 +202,7 @@ def _temperature(logits: Floats, validation: Examples, *, sharpen: bool) -> floa
 
 
 def _save(
-    path: Path, network: networks.Network, card: Card, novelty: Novelty, temperature: float
+    path: Path, network: networks.Network, card: ModelCard, novelty: Novelty, temperature: float
 ) -> None:
     last = network.get_layer(LOGITS)
     uncalibrated = last.get_weights()

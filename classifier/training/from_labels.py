@@ -9,13 +9,13 @@ import numpy as np
 
 from classifier.models.catalogue import open_model
 from classifier.models.devices import Device, device_in_use
-from classifier.models.files import ARCHITECTURES, Card, Model
+from classifier.models.files import ARCHITECTURES, Model, ModelCard
 from classifier.models.inputs import RECIPES
 from classifier.prediction.read_inputs import Labelled, closed_up, read_inputs
 from classifier.training.examples import Examples
 from classifier.training.label_set import LabelSet
 from classifier.training.sampling import balanced, held_out
-from classifier.training.settings import BUNDLED, SCRATCH, EpochResult, Request, Settings
+from classifier.training.settings import BUNDLED, SCRATCH, EpochResult, Settings, TrainingRequest
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import Progress, load_timeline
@@ -33,7 +33,7 @@ _MOST_WEIGHT: Final = 10
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     """What a run is about to do."""
 
     architecture: str
@@ -93,11 +93,11 @@ def project_labels(
 def train_on_labels(
     path: Path,
     labelled: Sequence[Labelled],
-    request: Request,
+    request: TrainingRequest,
     classes: Sequence[RegionClass] = DEFAULT_CLASSES,
     *,
     progress: Progress = lambda share, what: None,
-    on_plan: Callable[[Plan], None] = lambda plan: None,
+    on_plan: Callable[[TrainingPlan], None] = lambda plan: None,
     on_epoch: Callable[[EpochResult], None] = lambda result: None,
 ) -> Model:
     """Draw a balanced set from the labels, hold a fifth of it back, and train.
@@ -139,7 +139,7 @@ def train_on_labels(
 
     by_token = {each.token: int(count) for each, count in zip(learned, counts, strict=True)}
     plan = (by_token, len(codes) - split, stretches, simulated, device_in_use(), notes)
-    on_plan(Plan(architecture, parent.name if parent else None, settings, *plan))
+    on_plan(TrainingPlan(architecture, parent.name if parent else None, settings, *plan))
     return train(
         path,
         replace(card, details={"labels": by_token, "validated_on": stretches}),
@@ -153,7 +153,9 @@ def train_on_labels(
     )
 
 
-def _network_for(request: Request, labelled: Sequence[Labelled]) -> tuple[str, Model | None]:
+def _network_for(
+    request: TrainingRequest, labelled: Sequence[Labelled]
+) -> tuple[str, Model | None]:
     start = request.start_from or (SCRATCH if request.paper_recipe else BUNDLED)
     if isinstance(start, Model):
         architecture = start.card.architecture
@@ -213,12 +215,12 @@ def _card(
     learned: list[RegionClass],
     epoch: Epochs,
     simulated: bool,
-) -> Card:
-    base = parent.card if parent else Card(architecture, architecture)
+) -> ModelCard:
+    base = parent.card if parent else ModelCard(architecture, architecture)
     outputs = dict(zip(base.classes, base.parents, strict=True))
     outputs |= {each.token: each.parent for each in learned}
     days = tuple(map(str, np.unique(utc.days(epoch))))
-    return Card(
+    return ModelCard(
         architecture,
         architecture,
         tuple(outputs),

@@ -9,7 +9,7 @@ from typing import Final
 
 import numpy as np
 
-from classifier.models.files import Card, Model
+from classifier.models.files import Model, ModelCard
 from classifier.models.inference import Predictor
 from classifier.models.inputs import Inputs, prepare
 from classifier.simulator import draw_distributions, draw_spectra
@@ -21,7 +21,7 @@ _LACKING, _LABELLED = 600, 200
 _DRAWN_TOGETHER: Final = 200
 
 
-def rehearsal(parent: Model, card: Card, labelled: Collection[str], seed: int) -> Examples:
+def rehearsal(parent: Model, card: ModelCard, labelled: Collection[str], seed: int) -> Examples:
     """Examples for `training.train`, given the tokens of the classes that have labels."""
     parents = dict(zip(card.classes, card.parents, strict=True))
     present = {parents[token] for token in labelled}

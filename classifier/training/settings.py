@@ -49,7 +49,7 @@ PAPER_PRESET: Final = Settings(500, 1e-6, batch_size=32, patience=None, decay=Fa
 
 
 @dataclass(frozen=True)
-class Request:
+class TrainingRequest:
     """What a person chooses. None leaves a choice to the data, or to the recipe."""
 
     architecture: str | None = None

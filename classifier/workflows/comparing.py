@@ -13,7 +13,7 @@ from labeler.archive.samples import Samples
 from labeler.archive.timeline import Progress, Timeline
 from labeler.classes import DEFAULT_CLASSES, RegionClass
 from labeler.errors import LabelerError, Problem, option
-from labeler.exchange.agreement import Agreement, Level
+from labeler.exchange.agreement import Level, TrackAgreement
 from labeler.exchange.contents import ANY_PROBE, Contents, SampleLabels
 from labeler.exchange.reading import read_labels
 from labeler.exchange.references import References
@@ -29,7 +29,7 @@ MODEL: Final = "model"
 
 @dataclass(frozen=True)
 class Comparison:
-    agreement: Agreement
+    agreement: TrackAgreement
     classes: Sequence[RegionClass]
     simulated: bool
     problems: Sequence[Problem]
@@ -74,7 +74,7 @@ def compare(
         Samples(side.samples[probe].epoch) for side in sides.values() if probe in side.samples
     )
     samples = timeline.samples if timeline and len(timeline.samples) else next(listed, None)
-    agreement = Agreement.between(rows[names[0]], rows[names[1]], classes, samples, level)
+    agreement = TrackAgreement.between(rows[names[0]], rows[names[1]], classes, samples, level)
     simulated = True in kinds or bool(timeline and timeline.simulated)
     problems = timeline.archive.problems if timeline else ()
     return Comparison(agreement, classes, simulated, problems)

@@ -11,13 +11,13 @@ from labeler.download.order import PRODUCTS, Order
 from labeler.download.plan import make_plan
 from labeler.download.services import usual_folder
 from labeler.download.transfer import download
-from labeler.selection.arguments import Place, Time, path_of, tt2000
+from labeler.selection.arguments import PathLike, Time, path_of, tt2000
 
 
 def fetch(
     start: Time,
     stop: Time,
-    folder: Place | None = None,
+    folder: PathLike | None = None,
     *,
     probe: int | Collection[int] = 1,
     products: str | Collection[str] = PRODUCTS,

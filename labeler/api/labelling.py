@@ -15,13 +15,13 @@ from labeler.exchange.contents import Contents
 from labeler.exchange.formats import rows
 from labeler.exchange.formats.lists import interval_columns, write_intervals
 from labeler.exchange.formats.sheet import Sheet, column_key
-from labeler.exchange.importing import Plan
+from labeler.exchange.importing import ImportPlan
 from labeler.labels.intervals import Origin, Provenance, intervals
 from labeler.project import class_table
 from labeler.project.project import Project, is_project
 from labeler.selection.arguments import (
     Data,
-    Place,
+    PathLike,
     Time,
     checked_probe,
     existing,
@@ -34,21 +34,23 @@ from labeler.selection.arguments import (
 _TABLE = "a Python table"
 
 
-def new_project(folder: Place, data: Data = None) -> Path:
+def new_project(folder: PathLike, data: Data = None) -> Path:
     """Make a project on some MMS files and folders, and return its folder."""
     with Project.create(path_of(folder), existing(paths_of(data))) as project:
         project.settle_kind_by(project.archive())
         return project.folder
 
 
-def add_class(project: Place, name: str, parent: str, *, token: str = "", colour: str = "") -> str:
+def add_class(
+    project: PathLike, name: str, parent: str, *, token: str = "", colour: str = ""
+) -> str:
     """Add a class of your own, as a part of the region `parent`. Returns its token."""
     with Project(path_of(project), edit=True) as opened:
         region = rows.class_code(parent, DEFAULT_CLASSES)
         return class_table.add(opened, name, region, token=token, colour=colour).token
 
 
-def read_labels(source: Place) -> pd.DataFrame:
+def read_labels(source: PathLike) -> pd.DataFrame:
     """The intervals and notes of a project, or of any label file that can be imported."""
     contents = reading.read_labels(path_of(source))
     if contents.markers and not contents.interval_count:
@@ -60,7 +62,7 @@ def read_labels(source: Place) -> pd.DataFrame:
     return table.assign(start_tt2000=start, stop_tt2000=stop)
 
 
-def read_crossings(source: Place) -> pd.DataFrame:
+def read_crossings(source: PathLike) -> pd.DataFrame:
     """A list of crossings that this program wrote, or the shock list of Lalti et al."""
     contents = reading.read_labels(path_of(source))
     if contents.interval_count:
@@ -76,7 +78,7 @@ def read_crossings(source: Place) -> pd.DataFrame:
 
 
 def write_labels(
-    target: Place,
+    target: PathLike,
     table: pd.DataFrame,
     *,
     probe: int | None = None,
@@ -93,7 +95,9 @@ def write_labels(
     if is_project(path):
         with Project(path, edit=True) as project:
             contents = _contents(table, project.classes)
-            Plan.of(project, contents, _TABLE, probe).into_labels(project, overwrite=not keep_mine)
+            ImportPlan.of(project, contents, _TABLE, probe).into_labels(
+                project, overwrite=not keep_mine
+            )
     else:
         contents = _contents(table, DEFAULT_CLASSES)
         write_intervals(path, contents.for_probe(probe) if probe else contents, overwrite=overwrite)
@@ -132,7 +136,7 @@ def _cells(column: "pd.Series[Any]") -> list[str]:
 
 
 def paint(
-    project: Place, start: Time, stop: Time, label: str | None, *, probe: int | None = None
+    project: PathLike, start: Time, stop: Time, label: str | None, *, probe: int | None = None
 ) -> None:
     """Give [start, stop) a class, as one undoable step. None erases."""
     if start is None or stop is None:
@@ -147,14 +151,14 @@ def paint(
         )
 
 
-def undo(project: Place) -> str | None:
+def undo(project: PathLike) -> str | None:
     """Take back the last step, whoever made it. Returns its description, if there is one."""
     with Project(path_of(project), edit=True) as opened:
         edit = opened.labels.undo()
     return edit.description if edit else None
 
 
-def redo(project: Place) -> str | None:
+def redo(project: PathLike) -> str | None:
     """The reverse of `undo`."""
     with Project(path_of(project), edit=True) as opened:
         edit = opened.labels.redo()
@@ -162,8 +166,8 @@ def redo(project: Place) -> str | None:
 
 
 def import_labels(
-    project: Place,
-    file: Place,
+    project: PathLike,
+    file: PathLike,
     *,
     reference: bool = False,
     keep_mine: bool = False,
@@ -172,13 +176,13 @@ def import_labels(
 ) -> str:
     """As the `import` command: one undoable step, or a read-only track. Says what it did."""
     with Project(path_of(project), edit=True) as opened:
-        plan = Plan.read(opened, path_of(file), checked_probe(probe), label)
+        plan = ImportPlan.read(opened, path_of(file), checked_probe(probe), label)
         if reference or plan.contents.markers:
             return plan.keep_as_reference(opened)
         return plan.into_labels(opened, overwrite=not keep_mine)
 
 
-def merge(project: Place, other: Place, *, probe: int | None = None) -> str:
+def merge(project: PathLike, other: PathLike, *, probe: int | None = None) -> str:
     """As the `merge` command: conflicts are kept as a track, for review. Says what it did."""
     with Project(path_of(project), edit=True) as opened:
-        return Plan.read(opened, path_of(other), checked_probe(probe)).merge(opened)
+        return ImportPlan.read(opened, path_of(other), checked_probe(probe)).merge(opened)

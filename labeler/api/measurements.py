@@ -21,7 +21,7 @@ from labeler.errors import LabelerError, Problem, listed
 from labeler.exchange.reading import read_labels
 from labeler.ions import SHAPE
 from labeler.labels.intervals import labels_at
-from labeler.selection.arguments import Data, Place, Time, path_of
+from labeler.selection.arguments import Data, PathLike, Time, path_of
 from labeler.selection.selection import Selection, selected
 
 MOST_DISTRIBUTIONS: Final = 60_000
@@ -38,7 +38,7 @@ def load(
     stop: Time | None = None,
     *,
     probe: int | None = None,
-    labels: Place | None = None,
+    labels: PathLike | None = None,
     position: bool = False,
 ) -> xr.Dataset:
     """The spectra and moments of each 4.5 s sample in [start, stop).
@@ -78,7 +78,7 @@ def load_distributions(
     stop: Time | None = None,
     *,
     probe: int | None = None,
-    labels: Place | None = None,
+    labels: PathLike | None = None,
 ) -> xr.Dataset:
     """The 3D distribution of each sample in [start, stop) that has one. Labels are as in `load`."""
     with selected(data, start, stop, probe) as chosen:
@@ -176,7 +176,7 @@ def _about(chosen: Selection, simulated: bool, problems: list[str]) -> dict[str,
 
 
 def _labels(
-    chosen: Selection, source: Place | None, epoch: Epochs, simulated: bool
+    chosen: Selection, source: PathLike | None, epoch: Epochs, simulated: bool
 ) -> dict[str, Any]:
     if source is not None:
         contents = read_labels(path_of(source), chosen.classes)

@@ -60,7 +60,7 @@ class Missing:
 
 
 @dataclass(frozen=True)
-class Plan:
+class DownloadPlan:
     folder: Path
     missing: Sequence[Missing]
     present: Sequence[DataFile] = ()
@@ -94,7 +94,7 @@ def make_plan(
     *,
     progress: Progress = lambda share, what: None,
     say: Say = lambda remark: None,
-) -> Plan:
+) -> DownloadPlan:
     """Ask what there is. Files in `folder` or `elsewhere` count as present, in any layout."""
     folder = folder.expanduser().absolute()
     if folder.exists() and not folder.is_dir():
@@ -120,7 +120,7 @@ def make_plan(
         about = file.size, file.series.product, file.start
         missing.append(Missing(path, _sources(file), *about, replaces=path.exists()))
     products = [product for product in PRODUCTS if product in order.products]
-    return Plan(folder, missing, present, products, service)
+    return DownloadPlan(folder, missing, present, products, service)
 
 
 def _listing(order: Order, progress: Progress, say: Say) -> tuple[str, list[Listed]]:

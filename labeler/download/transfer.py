@@ -17,7 +17,7 @@ from rich.filesize import decimal
 from labeler.archive.cdf import CdfFile, Unreadable
 from labeler.archive.timeline import Progress
 from labeler.download.network import Fault, Interrupted, Network, NotFound, Say, Unavailable
-from labeler.download.plan import Missing, Plan, Source
+from labeler.download.plan import DownloadPlan, Missing, Source
 from labeler.download.services import TITLES
 from labeler.errors import LabelerError, Problem
 
@@ -35,7 +35,7 @@ _ROUNDING: Final = 0.9
 
 
 def download(
-    plan: Plan,
+    plan: DownloadPlan,
     *,
     progress: Progress = lambda share, what: None,
     say: Say = lambda remark: None,
@@ -67,7 +67,7 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _alone_in(plan: Plan) -> Iterator[None]:
+def _alone_in(plan: DownloadPlan) -> Iterator[None]:
     """Two downloads into one folder would write into each other's partial files."""
     lock = FileLock(plan.folder / ".download.lock", mode=0o666)
     with _writing(plan.folder):
@@ -88,7 +88,7 @@ def _alone_in(plan: Plan) -> Iterator[None]:
 
 
 class _Run:
-    def __init__(self, network: Network, plan: Plan) -> None:
+    def __init__(self, network: Network, plan: DownloadPlan) -> None:
         self._network = network
         self._sizes = {file.path: file.size for file in plan.missing}
         self._total = sum(self._sizes.values())

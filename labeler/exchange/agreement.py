@@ -25,7 +25,7 @@ class Level(StrEnum):
 
 
 @dataclass(frozen=True)
-class Agreement:
+class TrackAgreement:
     """Only times that both tracks label count. A figure is NaN where nothing does."""
 
     tokens: Sequence[str]
@@ -44,7 +44,7 @@ class Agreement:
         classes: Sequence[RegionClass],
         samples: Samples | None = None,
         level: Level = Level.CLASSES,
-    ) -> "Agreement":
+    ) -> "TrackAgreement":
         counts_as = {each.code: _counts_as(each, level) for each in classes}
         shown = [each for each in classes if counts_as[each.code] == each.code]
         shown.sort(key=lambda each: (each.code == UNK, each.code))
@@ -59,7 +59,7 @@ class Agreement:
             weight = (pieces["stop"] - pieces["start"]) / SAMPLE_NS
         row, column = place[first["code"][under]], place[pieces["code"]]
         confusion = np.bincount(row * len(shown) + column, weight, len(shown) ** 2)
-        pieces["made"] = row  # So that pieces are joined only where both tracks stay the same.
+        pieces["provenance_id"] = row  # Pieces are joined only where both tracks stay the same.
         differing = pieces[(row != column) & (weight > 0)]
         tokens = [each.token for each in shown]
         return cls(tokens, confusion.reshape(len(shown), -1), on_data, joined_up(differing))

@@ -43,7 +43,9 @@ class SampleLabels:
 
     def intervals(self, made: Array | int = 0) -> Intervals:
         labelled = self.codes != UNLABELLED
-        return covering(Samples(self.epoch), slice(None), self.codes, only=labelled, made=made)
+        return covering(
+            Samples(self.epoch), slice(None), self.codes, only=labelled, provenance_id=made
+        )
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from labeler.arrays import Codes, Mask
 from labeler.classes import TOKENS, RegionClass
 from labeler.errors import LabelerError
 from labeler.exchange.contents import ANY_PROBE, NO_INTERVALS, Contents
-from labeler.exchange.merge_extras import Belongings
+from labeler.exchange.merge_extras import MergeExtras
 from labeler.exchange.reading import read_labels
 from labeler.exchange.references import CONFLICTS, References
 from labeler.labels.intervals import Intervals, Origin, Provenance, without
@@ -64,7 +64,7 @@ class Overlap:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ImportPlan:
     """What an import or a merge would do. It holds until the project's labels next change."""
 
     name: str
@@ -75,7 +75,7 @@ class Plan:
     new_classes: Sequence[RegionClass]
     new_notes: Sequence[Note]
     history: object
-    belongings: Belongings = Belongings()
+    belongings: MergeExtras = MergeExtras()
 
     @classmethod
     def read(
@@ -86,7 +86,7 @@ class Plan:
         label: str = "",
         *,
         unnamed: int | None = None,
-    ) -> "Plan":
+    ) -> "ImportPlan":
         """For a label file or another project. `unnamed` is the probe if the file names none."""
         name = file_of(path).resolve().parent.name if is_project(path) else path.name
         contents = read_labels(path, project.classes, label)
@@ -96,12 +96,12 @@ class Plan:
             return plan
         with Project(path) as other:
             probes = [probe] if probe else range(1, 5)
-            return replace(plan, belongings=Belongings.lacking(project, other, probes))
+            return replace(plan, belongings=MergeExtras.lacking(project, other, probes))
 
     @classmethod
     def of(
         cls, project: Project, contents: Contents, name: str, probe: int | None = None
-    ) -> "Plan":
+    ) -> "ImportPlan":
         contents = _settled(contents, name, project, probe).in_classes(project.classes)
         store, overlaps = project.labels, {}
         provenance = [_as_stored(each, name) for each in contents.provenance]
@@ -115,7 +115,9 @@ class Plan:
             mine = ours[under]
             mine["start"], mine["stop"] = pieces["start"], pieces["stop"]
             same = (pieces["code"] == mine["code"]) | _between_samples(pieces, contents, whose)
-            confirms = ours_unchecked[mine["made"]] & ~theirs_unchecked[pieces["made"]]
+            confirms = (
+                ours_unchecked[mine["provenance_id"]] & ~theirs_unchecked[pieces["provenance_id"]]
+            )
             confirms &= pieces["code"] == mine["code"]
             agreeing, conflicts = pieces[same & ~confirms], pieces[~same]
             fresh = without(theirs, pieces[~(same & confirms)])
@@ -193,9 +195,12 @@ class Plan:
         for probe, each in self.overlaps.items():
             whole = self.contents.intervals[probe]
             changes[probe] = without(whole, each.agreeing) if overwrite else each.fresh.copy()
-        used = np.unique(np.concatenate([NO_INTERVALS, *changes.values()])["made"])
+        used = np.unique(np.concatenate([NO_INTERVALS, *changes.values()])["provenance_id"])
         for rows in changes.values():
-            rows["code"], rows["made"] = codes[rows["code"]], np.searchsorted(used, rows["made"])
+            rows["code"], rows["provenance_id"] = (
+                codes[rows["code"]],
+                np.searchsorted(used, rows["provenance_id"]),
+            )
         made = [self.contents.provenance[number] for number in used.tolist()]
         # Notes alone make a step too, and every step adds provenance, by which it is noticed.
         noted = next(((n.probe, n.start, n.stop) for n in self.new_notes), None)
@@ -223,7 +228,7 @@ class Plan:
             lines.append(f"Labelled the same here already: {utc.duration(agreeing)}.")
         if self.conflict_count:
             mine = np.concatenate([part.mine for part in parts])
-            origins = np.array([each.origin for each in self.mine])[mine["made"]]
+            origins = np.array([each.origin for each in self.mine])[mine["provenance_id"]]
             shares = ", ".join(
                 f"{utc.duration(length(mine[origins == origin]))} {origin.name.lower()}"
                 for origin in Origin

@@ -13,7 +13,7 @@ _SHOWN_DIGITS = 12
 
 
 @dataclass(frozen=True)
-class Belongings:
+class MergeExtras:
     verdicts: Sequence[Judgement] = ()
     """On crossings that have none here."""
     disputed: int = 0
@@ -23,7 +23,7 @@ class Belongings:
     """Rows of the tables of these names, so that accepted labels can be traced and run again."""
 
     @classmethod
-    def lacking(cls, project: Project, other: Project, probes: Sequence[int]) -> "Belongings":
+    def lacking(cls, project: Project, other: Project, probes: Sequence[int]) -> "MergeExtras":
         verdicts, disputed = [], 0
         for probe in probes:
             mine = Verdicts(project.database).of(probe)

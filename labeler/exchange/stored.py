@@ -30,7 +30,7 @@ def contents_of(
     chosen = {}
     for each in probes:
         rows = clipped(store.intervals(each), start, stop)
-        if len(rows := rows[np.isin(store.origins(rows["made"]), list(origins))]):
+        if len(rows := rows[np.isin(store.origins(rows["provenance_id"]), list(origins))]):
             chosen[each] = rows
     provenance = list(store.provenance)
     return Contents("project", chosen, provenance, classes, notes, simulated=project.simulated)

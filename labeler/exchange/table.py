@@ -9,7 +9,7 @@ from labeler.archive.files import DataFile
 from labeler.archive.timeline import Timeline
 from labeler.arrays import Array, Codes, Epochs, Indices
 from labeler.classes import DEFAULT_CLASSES, UNLABELLED, RegionClass
-from labeler.labels.intervals import NOT_MADE, Origin, Provenance
+from labeler.labels.intervals import NO_PROVENANCE, Origin, Provenance
 from labeler.predictions.predictions import Predictions
 from labeler.project.notes import Note
 from labeler.project.project import Project
@@ -22,8 +22,8 @@ class LabelTable:
     probe: int
     epoch: Epochs
     codes: Codes
-    made: Array
-    """Index into `provenance`, or `NOT_MADE`."""
+    provenance_id: Array
+    """Index into `provenance`, or `NO_PROVENANCE`."""
     provenance: Sequence[Provenance]
     probability: Array
     """(N, 4) as the model gave them; NaN where it has not run."""
@@ -37,14 +37,16 @@ class LabelTable:
 
     def rows(self, chosen: Indices) -> "LabelTable":
         """Some rising rows, with only the provenance, sources and notes that bear on them."""
-        epoch, made = self.epoch[chosen], self.made[chosen]
-        used = np.unique(made[made != NOT_MADE])
+        epoch, provenance_id = self.epoch[chosen], self.provenance_id[chosen]
+        used = np.unique(provenance_id[provenance_id != NO_PROVENANCE])
         start, stop = int(epoch[0]), int(epoch[-1]) + 1
         return replace(
             self,
             epoch=epoch,
             codes=self.codes[chosen],
-            made=np.where(made == NOT_MADE, NOT_MADE, np.searchsorted(used, made)),
+            provenance_id=np.where(
+                provenance_id == NO_PROVENANCE, NO_PROVENANCE, np.searchsorted(used, provenance_id)
+            ),
             provenance=[self.provenance[number] for number in used],
             probability=self.probability[chosen],
             model=self.model[chosen],
@@ -54,7 +56,9 @@ class LabelTable:
 
     @property
     def origins(self) -> Array:
-        return np.array([*(p.origin for p in self.provenance), NOT_MADE], np.int8)[self.made]
+        return np.array([*(p.origin for p in self.provenance), NO_PROVENANCE], np.int8)[
+            self.provenance_id
+        ]
 
     @classmethod
     def predicted(
@@ -92,15 +96,15 @@ class LabelTable:
     ) -> "LabelTable":
         """A project's labels on a non-empty slice of samples. Other origins count as unlabelled."""
         samples = timeline.samples
-        codes, made = project.labels.at(timeline.probe, samples.centre[part])
-        left_out = ~np.isin(project.labels.origins(made), list(origins))
+        codes, provenance_id = project.labels.at(timeline.probe, samples.centre[part])
+        left_out = ~np.isin(project.labels.origins(provenance_id), list(origins))
         codes[left_out] = UNLABELLED
-        used = np.unique(made[~left_out])
+        used = np.unique(provenance_id[~left_out])
         return cls(
             timeline.probe,
             samples.epoch[part],
             codes,
-            np.where(left_out, NOT_MADE, np.searchsorted(used, made)),
+            np.where(left_out, NO_PROVENANCE, np.searchsorted(used, provenance_id)),
             [project.labels.provenance[number] for number in used],
             predictions.regions[part],
             predictions.model[part],

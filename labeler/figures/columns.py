@@ -14,7 +14,7 @@ WIDTH: Final = 1800
 """Columns: over 300 to the inch."""
 
 
-class Columns:
+class PrintColumns:
     """Each column shows the samples whose centres it holds, or else the one that it lies in."""
 
     def __init__(self, timeline: Timeline, start: int, stop: int) -> None:

@@ -15,7 +15,7 @@ from labeler import utc
 from labeler.arrays import Array
 from labeler.classes import UNLABELLED
 from labeler.crossings.records import Burst, Kind
-from labeler.figures.columns import Columns
+from labeler.figures.columns import PrintColumns
 from labeler.figures.pages import Page, Subject
 
 STYLE: Final[dict[str, Any]] = {
@@ -53,7 +53,7 @@ _KINDS: Final = {
 
 def draw_page(subject: Subject, page: Page) -> Figure:
     """Make and save it under `STYLE`."""
-    columns = Columns(subject.timeline, page.start, page.stop)
+    columns = PrintColumns(subject.timeline, page.start, page.stop)
     panels = [(_field, 1.35), (_spectrogram, 1.55), (_probabilities, 0.95), (_crossings, 0.85)]
     if (subject.labels[columns.part] != UNLABELLED).any():
         panels.append((_labels, 0.2))
@@ -132,7 +132,7 @@ def _decades(first: int, last: int) -> tuple[range, list[str]]:
     return range(first, last + 1), [f"$10^{{{n}}}$" for n in range(first, last + 1)]
 
 
-def _draw_classes(axes: Axes, columns: Columns, index: Array, colours: Sequence[str]) -> None:
+def _draw_classes(axes: Axes, columns: PrintColumns, index: Array, colours: Sequence[str]) -> None:
     """(rows from the bottom, columns) indices into the colours; NaN is left blank."""
     axes.imshow(
         index,
@@ -147,7 +147,7 @@ def _draw_classes(axes: Axes, columns: Columns, index: Array, colours: Sequence[
     )
 
 
-def _field(axes: Axes, subject: Subject, columns: Columns) -> None:
+def _field(axes: Axes, subject: Subject, columns: PrintColumns) -> None:
     x, field_nt = columns.field()
     frames = " and ".join(subject.timeline.field.frames(columns.start, columns.stop))
     axes.set_ylabel(f"$B$ {frames} (nT)" if len(x) else "$B$ (nT)")
@@ -168,7 +168,7 @@ def _field(axes: Axes, subject: Subject, columns: Columns) -> None:
     _key(axes)
 
 
-def _spectrogram(axes: Axes, subject: Subject, columns: Columns) -> None:
+def _spectrogram(axes: Axes, subject: Subject, columns: PrintColumns) -> None:
     rows = np.interp(np.arange(_ENERGY_ROWS) + 0.5, (0, _ENERGY_ROWS), _LOG_ENERGY)
     levels = np.log10(np.maximum(columns.spectrogram(rows), 1), dtype=np.float32)
     extent = (0, (columns.stop - columns.start) / utc.SECOND, *_LOG_ENERGY)
@@ -193,7 +193,7 @@ def _spectrogram(axes: Axes, subject: Subject, columns: Columns) -> None:
     bar.set_label("Energy flux\n(keV cm⁻² s⁻¹ sr⁻¹ keV⁻¹)", size=7)
 
 
-def _probabilities(axes: Axes, subject: Subject, columns: Columns) -> None:
+def _probabilities(axes: Axes, subject: Subject, columns: PrintColumns) -> None:
     predictions = subject.predictions
     axes.set(ylabel="Probability", ylim=(-0.05, 1.05), yticks=(0, 0.5, 1))
     used = np.flatnonzero(np.bincount(predictions.model[columns.part] + 1)[1:])
@@ -220,7 +220,7 @@ def _probabilities(axes: Axes, subject: Subject, columns: Columns) -> None:
     )
 
 
-def _crossings(axes: Axes, subject: Subject, columns: Columns) -> None:
+def _crossings(axes: Axes, subject: Subject, columns: PrintColumns) -> None:
     """+1 towards the Earth and -1 away from it, doubled where there are burst data."""
     axes.set(ylabel="Crossing", ylim=(-2.6, 2.6), yticks=range(-2, 3))
     axes.axhline(0, color="0.6", linewidth=0.4)
@@ -235,7 +235,7 @@ def _crossings(axes: Axes, subject: Subject, columns: Columns) -> None:
         _key(axes)
 
 
-def _labels(axes: Axes, subject: Subject, columns: Columns) -> None:
+def _labels(axes: Axes, subject: Subject, columns: PrintColumns) -> None:
     codes, classes = columns.first(subject.labels, UNLABELLED), subject.classes
     index = np.full(256, np.nan)
     index[[each.code for each in classes]] = range(len(classes))

@@ -13,14 +13,14 @@ from labeler.arrays import Array, Codes, Epochs, Mask, containing, runs
 from labeler.classes import UNLABELLED
 
 INTERVAL: Final = np.dtype(
-    [("start", np.int64), ("stop", np.int64), ("code", np.int8), ("made", np.int32)]
+    [("start", np.int64), ("stop", np.int64), ("code", np.int8), ("provenance_id", np.int32)]
 )
-"""[start, stop) has the class `code`; `made` is the number of its `Provenance`."""
+"""[start, stop) has the class `code`; `provenance_id` is the number of its `Provenance`."""
 
 Intervals = Array
 """`INTERVAL` rows in time order, with no overlaps."""
 
-NOT_MADE: Final = -1
+NO_PROVENANCE: Final = -1
 """Stands in for a provenance number where there is no label."""
 
 
@@ -54,9 +54,16 @@ class Provenance:
     made_at: str = field(default_factory=_now)
 
 
-def intervals(start: Array, stop: Array, code: Array | int, made: Array | int = 0) -> Intervals:
+def intervals(
+    start: Array, stop: Array, code: Array | int, provenance_id: Array | int = 0
+) -> Intervals:
     rows = np.empty(len(start), INTERVAL)
-    rows["start"], rows["stop"], rows["code"], rows["made"] = start, stop, code, made
+    rows["start"], rows["stop"], rows["code"], rows["provenance_id"] = (
+        start,
+        stop,
+        code,
+        provenance_id,
+    )
     return rows
 
 
@@ -66,35 +73,45 @@ def covering(
     codes: Codes | int,
     *,
     only: Mask | None = None,
-    made: Array | int = 0,
+    provenance_id: Array | int = 0,
 ) -> Intervals:
     """Intervals that give a slice of samples their codes. They meet exactly, and skip gaps.
 
-    `codes`, `only` and `made` are single values, or have one for each sample of the slice.
+    `codes`, `only` and `provenance_id` are single values, or have one for each sample of the slice.
     """
     epoch = samples.epoch[part]
-    codes, made = np.broadcast_to(codes, epoch.shape), np.broadcast_to(made, epoch.shape)
+    codes, provenance_id = (
+        np.broadcast_to(codes, epoch.shape),
+        np.broadcast_to(provenance_id, epoch.shape),
+    )
     only = np.ones(len(epoch), bool) if only is None else only
-    breaks = samples.after_gap[part] | (only != np.roll(only, 1)) | (made != np.roll(made, 1))
+    breaks = (
+        samples.after_gap[part]
+        | (only != np.roll(only, 1))
+        | (provenance_id != np.roll(provenance_id, 1))
+    )
     first, stop = runs(codes, breaks)
     first, stop = first[only[first]], stop[only[first]]
-    return intervals(epoch[first], samples.stop[part][stop - 1], codes[first], made[first])
+    return intervals(epoch[first], samples.stop[part][stop - 1], codes[first], provenance_id[first])
 
 
 def labels_at(rows: Intervals, times: Epochs) -> tuple[Codes, Array]:
     """The code and provenance number at each of some rising times."""
     codes = np.full(len(times), UNLABELLED, np.int8)
-    made = np.full(len(times), NOT_MADE, np.int32)
+    provenance_id = np.full(len(times), NO_PROVENANCE, np.int32)
     if len(times):
         rows = rows[overlapping(rows, int(times[0]), int(times[-1]) + 1)]
         first, stop = np.searchsorted(times, rows["start"]), np.searchsorted(times, rows["stop"])
         # Unlabelled and labelled runs alternate, so that one repeat fills everything.
         lengths = np.diff(np.column_stack([first, stop]).ravel(), prepend=0, append=len(times))
-        for filled, name, blank in ((codes, "code", UNLABELLED), (made, "made", NOT_MADE)):
+        for filled, name, blank in (
+            (codes, "code", UNLABELLED),
+            (provenance_id, "provenance_id", NO_PROVENANCE),
+        ):
             values = np.full(len(lengths), blank, filled.dtype)
             values[1::2] = rows[name]
             filled[:] = np.repeat(values, lengths)
-    return codes, made
+    return codes, provenance_id
 
 
 def overlapping(rows: Intervals, start: int, stop: int) -> slice:

@@ -20,10 +20,13 @@ def clipped(rows: Intervals, start: int, stop: int) -> Intervals:
 def joined_up(rows: Intervals) -> Intervals:
     """Neighbours that meet, and have the same class and provenance, become one."""
     before = np.roll(rows, 1)
-    apart = (rows["start"] != before["stop"]) | (rows["made"] != before["made"])
+    apart = (rows["start"] != before["stop"]) | (rows["provenance_id"] != before["provenance_id"])
     first, stop = runs(rows["code"], apart)
     return intervals(
-        rows["start"][first], rows["stop"][stop - 1], rows["code"][first], rows["made"][first]
+        rows["start"][first],
+        rows["stop"][stop - 1],
+        rows["code"][first],
+        rows["provenance_id"][first],
     )
 
 

@@ -17,15 +17,17 @@ class LabelEditor:
 
     def __init__(self, store: LabelStore, probe: int, samples: Samples) -> None:
         self.store, self.probe, self.samples = store, probe, samples
-        self.codes, self.made = store.at(probe, samples.centre)
+        self.codes, self.provenance_id = store.at(probe, samples.centre)
 
     def refresh(self, start: int = utc.EARLIEST, stop: int = utc.LATEST) -> None:
         """Catch up with an edit that was made on the store itself."""
         part = self.samples.within(start, stop)
-        self.codes[part], self.made[part] = self.store.at(self.probe, self.samples.centre[part])
+        self.codes[part], self.provenance_id[part] = self.store.at(
+            self.probe, self.samples.centre[part]
+        )
 
     def origins(self, part: slice = slice(None)) -> Array:
-        return self.store.origins(self.made[part])
+        return self.store.origins(self.provenance_id[part])
 
     def segment_at(self, index: int) -> slice:
         """The run of equal labels around a sample, up to the nearest gaps."""
@@ -53,7 +55,7 @@ class LabelEditor:
         """
         free = (self.codes[part] == UNLABELLED) | (self.origins(part) == Origin.ACCEPTED)
         only = free & (codes != UNLABELLED) & (codes != self.codes[part])
-        rows = covering(self.samples, part, codes, only=only, made=source)
+        rows = covering(self.samples, part, codes, only=only, provenance_id=source)
         return self._write(rows, [Provenance(Origin.ACCEPTED, s) for s in sources], description)
 
     def move_edge(self, edge: int, to: int) -> Edit | None:
@@ -80,8 +82,10 @@ class LabelEditor:
     def redo(self) -> Edit | None:
         return self._seen(self.store.redo())
 
-    def _write(self, rows: Intervals, made: list[Provenance], description: str) -> Edit | None:
-        return self._seen(self.store.write({self.probe: rows}, made, description))
+    def _write(
+        self, rows: Intervals, provenance_id: list[Provenance], description: str
+    ) -> Edit | None:
+        return self._seen(self.store.write({self.probe: rows}, provenance_id, description))
 
     def _seen(self, edit: Edit | None) -> Edit | None:
         if edit and edit.probe == self.probe:

@@ -18,7 +18,7 @@ from labeler.classes import UNLABELLED
 from labeler.errors import LabelerError
 from labeler.labels.intervals import (
     INTERVAL,
-    NOT_MADE,
+    NO_PROVENANCE,
     Intervals,
     Origin,
     Provenance,
@@ -100,8 +100,8 @@ class LabelStore:
         return labels_at(self._rows[probe], times)
 
     def origins(self, made: Array) -> Array:
-        """The `Origin` of each provenance number, or `NOT_MADE`."""
-        return np.append(self._origins, np.int8(NOT_MADE))[made]
+        """The `Origin` of each provenance number, or `NO_PROVENANCE`."""
+        return np.append(self._origins, np.int8(NO_PROVENANCE))[made]
 
     def write(
         self,
@@ -168,7 +168,7 @@ class LabelStore:
         near = rows[overlapping(rows, new["start"][0], new["stop"][-1])]
         removed = near[touched(near, new)]
         fresh = new[new["code"] != UNLABELLED]
-        fresh["made"] += len(self.provenance)
+        fresh["provenance_id"] += len(self.provenance)
         return removed, in_order(np.concatenate([without(removed, new), fresh]))
 
     def _apply(self, plans: Mapping[int, tuple[Intervals, Intervals]], head: int) -> None:

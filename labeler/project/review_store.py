@@ -82,7 +82,7 @@ class Snapshot:
         return Marks(codes, checked[made], unchecked[made], decided[made], skipped)
 
 
-class Ledger:
+class ReviewStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -11,7 +11,7 @@ from labeler.predictions.predictions import ModelId
 from labeler.project.label_editor import LabelEditor
 from labeler.project.label_store import Edit
 from labeler.project.project import Project
-from labeler.project.review_store import CONFIRMED, Ledger, is_unchecked
+from labeler.project.review_store import CONFIRMED, ReviewStore, is_unchecked
 from labeler.review.assessment import Assessment
 
 
@@ -41,7 +41,7 @@ def confirm(
     codes, predictions = assessment.proposals.codes[part], assessment.proposals.predictions
     _keep_layers(project, assessment)
     only = _open(editor, part) & (codes != UNLABELLED)
-    rows = covering(editor.samples, part, codes, only=only, made=predictions.model[part])
+    rows = covering(editor.samples, part, codes, only=only, provenance_id=predictions.model[part])
     return _write_confirmed(editor, rows, predictions.models, description)
 
 
@@ -62,7 +62,7 @@ def concede(
     _keep_layers(project, assessment)
     # Where a layer has learned the disputed label, the class is the bare model's.
     made = np.where(proposals.codes[part] == code, model, model + len(assessment.models))
-    rows = covering(editor.samples, part, code, only=only & (model >= 0), made=made)
+    rows = covering(editor.samples, part, code, only=only & (model >= 0), provenance_id=made)
     models = (*proposals.predictions.models, *assessment.models)
     return _write_confirmed(editor, rows, models, description)
 
@@ -79,9 +79,9 @@ def _write_confirmed(
 
 def _open(editor: LabelEditor, part: slice) -> Mask:
     """From the labels as they are now, which may be newer than an assessment's marks."""
-    return np.array([*map(is_unchecked, editor.store.provenance), True])[editor.made[part]]
+    return np.array([*map(is_unchecked, editor.store.provenance), True])[editor.provenance_id[part]]
 
 
 def _keep_layers(project: Project, assessment: Assessment) -> None:
     for layer in assessment.layers.values():
-        Ledger(project.database).keep_layer(layer.sha256, layer.content)
+        ReviewStore(project.database).keep_layer(layer.sha256, layer.content)

@@ -13,7 +13,7 @@ from labeler.labels.intervals import Intervals, labels_at
 from labeler.predictions.predictions import ModelId, Predictions
 from labeler.predictions.proposals import Proposals, propose
 from labeler.project.review_store import Marks
-from labeler.review.clusters import Atlas
+from labeler.review.clusters import Clusters
 from labeler.review.queue import build_queue
 from labeler.review.refit import Layer, fit_layers, refitted
 
@@ -43,8 +43,8 @@ class Assessor:
         self._last: Assessment | None = None
 
     @cached_property
-    def _atlas(self) -> Atlas:
-        return Atlas.of(self.predictions)
+    def _atlas(self) -> Clusters:
+        return Clusters.of(self.predictions)
 
     @cached_property
     def _unrefitted(self) -> Proposals:

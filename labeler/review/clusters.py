@@ -82,7 +82,7 @@ def _k_means(points: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Atlas:
+class Clusters:
     """Each model has its own landmarks, since their embeddings cannot be compared."""
 
     landmarks: dict[int, Landmarks]
@@ -91,7 +91,7 @@ class Atlas:
     """Each sample's nearest landmark, plus `LANDMARKS` times its model's index; else -1."""
 
     @classmethod
-    def of(cls, predictions: Predictions) -> "Atlas":
+    def of(cls, predictions: Predictions) -> "Clusters":
         atlas = cls({}, np.full(len(predictions.model), -1, np.int16))
         for model in range(len(predictions.models)):
             rows = rows_of(predictions, model)

@@ -7,7 +7,7 @@ from labeler.crossings.finding import find_crossings
 from labeler.crossings.records import Search
 from labeler.predictions.predictions import Predictions
 from labeler.project.project import Project
-from labeler.project.review_store import Ledger
+from labeler.project.review_store import ReviewStore
 from labeler.project.verdicts import Verdicts, judged, matched
 from labeler.review.assessment import Assessment, Assessor
 
@@ -17,7 +17,7 @@ def project_crossings(project: Project, timeline: Timeline, predictions: Predict
 
     `predictions` lie on the timeline's samples, in the project's classes, and may be empty.
     """
-    ledger = Ledger(project.database)
+    ledger = ReviewStore(project.database)
     marks = ledger.snapshot(project.labels, timeline.probe).on(timeline.samples)
     assessment = Assessor(timeline.samples, predictions).assess(marks, learning=ledger.learning)
     search = assessed_crossings(timeline, assessment)

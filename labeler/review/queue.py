@@ -11,7 +11,7 @@ from labeler.arrays import Array, Codes, Indices, Mask, runs
 from labeler.classes import UNLABELLED
 from labeler.predictions.proposals import DOUBTFUL_FROM, NOVEL_ABOVE, Proposals, with_holes_filled
 from labeler.project.review_store import Marks
-from labeler.review.clusters import Atlas
+from labeler.review.clusters import Clusters
 from labeler.review.typical import representatives
 
 
@@ -58,7 +58,7 @@ def build_queue(
     samples: Samples,
     proposals: Proposals,
     marks: Marks,
-    atlas: Atlas,
+    atlas: Clusters,
     *,
     unrefitted: Codes,
     compared: Codes,
@@ -124,7 +124,7 @@ class _Survey:
         items["skipped"] = 2 * _sums(self._marks.skipped, first, stop) > stop - first
         return items
 
-    def typical(self, atlas: Atlas) -> Array:
+    def typical(self, atlas: Clusters) -> Array:
         usable = self._open & (atlas.kind >= 0) & (self._codes >= 0) & ~self._marks.skipped
         breaks = self._edges.copy()
         breaks[::_LONGEST_TYPICAL] = True

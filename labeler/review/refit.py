@@ -16,7 +16,7 @@ import numpy as np
 from labeler.arrays import Array, Floats, Indices, Mask, runs
 from labeler.predictions.predictions import ModelId, Predictions
 from labeler.project.review_store import Marks
-from labeler.review.clusters import Atlas, Landmarks, closeness, rows_of, spread
+from labeler.review.clusters import Clusters, Landmarks, closeness, rows_of, spread
 
 _FLOOR: Final = 1e-4
 """Added to each probability, so that a model that is sure and wrong can be overruled."""
@@ -61,7 +61,7 @@ class Layer:
         return cls(Landmarks(*landmarks), codes, weights)
 
 
-def fit_layers(predictions: Predictions, atlas: Atlas, marks: Marks) -> dict[int, Layer]:
+def fit_layers(predictions: Predictions, atlas: Clusters, marks: Marks) -> dict[int, Layer]:
     """A layer for each model that a person has corrected, by its index.
 
     Only painted and confirmed labels teach: never those accepted in bulk or imported.

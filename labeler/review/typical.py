@@ -10,7 +10,7 @@ from typing import Final
 import numpy as np
 
 from labeler.arrays import Array, Floats, Indices, Mask
-from labeler.review.clusters import LANDMARKS, Atlas
+from labeler.review.clusters import LANDMARKS, Clusters
 
 _MOST: Final = 12
 _LEAST_WORTH: Final = 5
@@ -19,7 +19,7 @@ _NOISE: Final = 0.3
 
 
 def representatives(
-    atlas: Atlas, checked: Mask, risk: Floats, first: Indices, stop: Indices
+    atlas: Clusters, checked: Mask, risk: Floats, first: Indices, stop: Indices
 ) -> Iterator[tuple[int, float]]:
     """Indices of some runs, each with the `risk` of all samples that its answer would settle.
 

@@ -14,8 +14,8 @@ from labeler.errors import LabelerError
 
 Time = str | date | np.datetime64 | int | np.integer
 """Text, a datetime or a datetime64, in UTC unless it has a zone; or TT2000 nanoseconds."""
-Place = str | os.PathLike[str]
-Data = Place | Sequence[Place] | None
+PathLike = str | os.PathLike[str]
+Data = PathLike | Sequence[PathLike] | None
 """A project, or MMS files and folders. None is pyspedas's data folder."""
 
 _MISSION: Final = range(utc.parse("2010-01-01"), utc.parse("2040-01-01"))
@@ -47,7 +47,7 @@ def span(start: Time | None, stop: Time | None) -> tuple[int, int]:
     return first, last
 
 
-def path_of(place: Place) -> Path:
+def path_of(place: PathLike) -> Path:
     return Path(place).expanduser()
 
 

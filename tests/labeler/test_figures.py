@@ -14,7 +14,7 @@ from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
 from labeler.classes import MSP, RegionClass
 from labeler.crossings.records import Burst
-from labeler.figures.columns import WIDTH, Columns
+from labeler.figures.columns import WIDTH, PrintColumns
 from labeler.figures.drawing import draw_page
 from labeler.figures.pages import Page, Subject, page_a_day
 from labeler.predictions.predictions import Predictions
@@ -63,7 +63,7 @@ def test_any_range_has_distinct_ticks(subject, length):
 def test_columns_keep_extremes_and_means_and_leave_gaps_blank(subject, days):
     timeline = subject.timeline
     start, stop = timeline.extent
-    columns = Columns(timeline, start, stop + days * utc.DAY)
+    columns = PrintColumns(timeline, start, stop + days * utc.DAY)
     field, vectors = columns.field()[1], timeline.field.vectors(start, columns.stop)[1]
     assert np.nanmax(field, axis=0).tolist() == vectors.max(axis=0).tolist()
     assert np.nanmin(field, axis=0).tolist() == vectors.min(axis=0).tolist()

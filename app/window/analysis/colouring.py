@@ -65,7 +65,7 @@ class Colouring(QObject):
 
     def draw_key(self, painter: QPainter, rect: QRectF) -> None:
         """Along the top."""
-        painter.setPen(theme.ink())
+        painter.setPen(theme.foreground())
         if self.box.currentText() != TIME:
             for place, (name, colour) in zip(
                 self._places(rect.width()), self._entries(), strict=True

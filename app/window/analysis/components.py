@@ -80,7 +80,7 @@ class Shares(Canvas):
             if number == self.chosen:
                 painter.setPen(theme.accent())
                 painter.drawRect(line)
-            painter.setPen(theme.ink())
+            painter.setPen(theme.foreground())
             words, middle = line.adjusted(4, 0, -4, 0), Qt.AlignmentFlag.AlignVCenter
             painter.drawText(words, middle, f"PC{number + 1}")
             painter.drawText(words, middle | Qt.AlignmentFlag.AlignRight, f"{share:.1%}")

@@ -61,7 +61,7 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.paper())
+            painter.fillRect(self.rect(), theme.background())
             painter.setFont(theme.small_font())
             self.draw(painter, QRectF(self.rect()))
 

@@ -27,7 +27,7 @@ _LONGEST_MEAN_FIELD: Final = 2 * utc.HOUR
 
 
 @dataclass(frozen=True)
-class Specimen:
+class DisplayedSample:
     title: str
     span: tuple[int, int]
     ions: Ions
@@ -56,19 +56,21 @@ def scale_of(quantity: str, recipe: str) -> Scale:
     return _SCALES.get(quantity) or Scale(f"Input of {recipe}", (0, brightest(recipe)), False)
 
 
-def _specimen(timeline: Timeline, title: str, span: tuple[int, int], ions: Ions) -> Specimen:
+def _specimen(timeline: Timeline, title: str, span: tuple[int, int], ions: Ions) -> DisplayedSample:
     brief = span[1] - span[0] <= _LONGEST_MEAN_FIELD
     field_nt = mean_field(timeline.field, *span) if brief else np.full(3, np.nan)
-    return Specimen(f"MMS{timeline.probe}  {title}", span, ions, field_nt)
+    return DisplayedSample(f"MMS{timeline.probe}  {title}", span, ions, field_nt)
 
 
-def of_sample(timeline: Timeline, sample: int, distribution: Distributions | None) -> Specimen:
+def of_sample(
+    timeline: Timeline, sample: int, distribution: Distributions | None
+) -> DisplayedSample:
     part = slice(sample, sample + 1)
     span = timeline.samples.span(part)
     return _specimen(timeline, utc.show(span[0], 1), span, distribution or timeline.spectra(part))
 
 
-def of_selection(timeline: Timeline, part: slice) -> Specimen | str:
+def of_selection(timeline: Timeline, part: slice) -> DisplayedSample | str:
     try:
         found = average(timeline, part)
     except Unreadable as error:
@@ -86,7 +88,7 @@ class BurstRecords:
     def __init__(self) -> None:
         self._open = lru_cache(4)(lambda file: IonFile(file, raw=True))
 
-    def at(self, timeline: Timeline, time: int) -> Specimen | str:
+    def at(self, timeline: Timeline, time: int) -> DisplayedSample | str:
         files = sorted((f for f in timeline.dist_files if f.burst), key=lambda file: file.start)
         for file in [file for file in files if file.start <= time < file.latest][:-3:-1]:
             with suppress(Unreadable):

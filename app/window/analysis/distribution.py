@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from app.window.analysis import displayed_sample, pictures
 from app.window.analysis.controls import Canvas, LiveView, choice, row, switch
-from app.window.analysis.displayed_sample import QUANTITIES, BurstRecords, Specimen
+from app.window.analysis.displayed_sample import QUANTITIES, BurstRecords, DisplayedSample
 from app.window.analysis.feature import Analysis
 from app.window.analysis.pictures import Shown
 from app.window.analysis.player import BURST_RECORD_NS
@@ -114,14 +114,14 @@ class DistributionView(LiveView):
                 partial(displayed_sample.of_sample, timeline, sample, found), self._take
             )
 
-    def _take(self, found: Specimen | str) -> None:
+    def _take(self, found: DisplayedSample | str) -> None:
         self.current.hold(found)
         self.redraw()
 
     def _pin(self, on: bool) -> None:
         if on and not self.current.specimen:
             self.pin.setChecked(False)
-            self.session.said.emit("There is nothing to pin: put the cursor on the data")
+            self.session.status_message.emit("There is nothing to pin: put the cursor on the data")
         self.pinned.hold(self.current.specimen or "" if on else "")
         self.redraw()
 
@@ -145,12 +145,16 @@ class Panel(QWidget):
     def __init__(self, view: DistributionView, analysis: Analysis) -> None:
         super().__init__()
         self.view = view
-        self.specimen: Specimen | None = None
+        self.specimen: DisplayedSample | None = None
         self.shown: Shown | None = None
         self.notice = ""
         self._made_for: object = None
         self.volume = VolumeView(analysis.session, analysis.pane.volume)
-        self.sheet, self._titles, self._pages = Sheet(self), Titles(self), QStackedWidget()
+        self.sheet, self._titles, self._pages = (
+            DistributionSheet(self),
+            Titles(self),
+            QStackedWidget(),
+        )
         self._pages.addWidget(self.sheet)
         self._pages.addWidget(self.volume)
         column = QVBoxLayout(self)
@@ -159,7 +163,7 @@ class Panel(QWidget):
         column.addWidget(self._titles)
         column.addWidget(self._pages, 1)
 
-    def hold(self, found: Specimen | str) -> None:
+    def hold(self, found: DisplayedSample | str) -> None:
         self.specimen, self.notice = (None, found) if isinstance(found, str) else (found, "")
         self.shown = self._made_for = None
 
@@ -211,7 +215,7 @@ class Titles(Canvas):
         self._panel = panel
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:
-        painter.setPen(theme.ink())
+        painter.setPen(theme.foreground())
         for number, panel in enumerate(self._panel.carried):
             title = panel.specimen.title if panel.specimen else ""
             painter.fillRect(QRectF(8, 9 + 17 * number, 10, 6), panel.colour)
@@ -219,7 +223,7 @@ class Titles(Canvas):
             painter.drawText(QPointF(24, 16 + 17 * number), pinned + title)
 
 
-class Sheet(Canvas):
+class DistributionSheet(Canvas):
     def __init__(self, panel: Panel) -> None:
         super().__init__()
         self._panel, self._view = panel, panel.view

@@ -43,4 +43,4 @@ def _start(window: MainWindow, path: Path) -> None:
         view=session.viewport.span,
         path=path,
     )
-    job.succeeded.connect(lambda: session.said.emit(f"Saved {path}"))
+    job.succeeded.connect(lambda: session.status_message.emit(f"Saved {path}"))

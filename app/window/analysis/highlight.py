@@ -53,13 +53,15 @@ class Highlight(QObject):
         if self.mask is not None:
             held = self._members.searchsorted(frame.last) > self._members.searchsorted(frame.first)
             # The rest is veiled, as a tint would change the colours that matter most.
-            draw_columns(painter, rect, ~held, theme.translucent(theme.paper(), 0.5))
+            draw_columns(painter, rect, ~held, theme.translucent(theme.background(), 0.5))
             for top in (rect.top(), rect.bottom() - _CAP_PX):
                 draw_columns(painter, QRectF(0, top, rect.width(), _CAP_PX), held, QColor(COLOUR))
 
     def _required(self) -> Mask | None:
         if self.mask is None:
-            self._session.said.emit("Nothing is highlighted: draw a lasso on the sample map first")
+            self._session.status_message.emit(
+                "Nothing is highlighted: draw a lasso on the sample map first"
+            )
         return self.mask
 
     def visit_next(self) -> None:
@@ -81,5 +83,5 @@ class Highlight(QObject):
         tokens = {each.code: each.token for each in session.classes}
         text = f"Erase {samples}" if code == UNLABELLED else f"Label {samples} {tokens[code]}"
         edit = session.edited(session.editor.paint(part, code, text, mask[part]))
-        session.said.emit(f"Saved: {text}" if edit else "They have that label already")
+        session.status_message.emit(f"Saved: {text}" if edit else "They have that label already")
         self.clear()

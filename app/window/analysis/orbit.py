@@ -142,7 +142,7 @@ class OrbitPlot(Scatter):
             painter.setPen(QPen(theme.faint_ink(), 1, style))
             painter.drawPolyline(axes.line(*curve))
         earth = axes.box((-1, 1), (-1, 1))
-        painter.setPen(QPen(theme.ink(), 1))
+        painter.setPen(QPen(theme.foreground(), 1))
         painter.setBrush(QColor("white"))
         painter.drawEllipse(earth)
         painter.setBrush(QColor("#20242a"))
@@ -165,20 +165,20 @@ class OrbitPlot(Scatter):
         ]
         width = painter.fontMetrics().horizontalAdvance(entries[0][0]) + 58
         box = QRectF(rect.right() - width - 2, rect.top() + 2, width, 16 * len(entries) + 6)
-        painter.fillRect(box, theme.translucent(theme.paper(), 0.85))
+        painter.fillRect(box, theme.translucent(theme.background(), 0.85))
         for number, (name, style, kind) in enumerate(entries):
             left = box.topLeft() + QPointF(5, 11 + 16 * number)
             painter.setPen(QPen(theme.faint_ink(), 1, style))
             painter.drawLine(left, left + QPointF(22, 0))
             if self.marks:
                 _draw_mark(painter, left + QPointF(34, 0), kind)
-            painter.setPen(theme.ink())
+            painter.setPen(theme.foreground())
             painter.drawText(left + QPointF(46, 4), name)
 
 
 def _draw_mark(painter: QPainter, at: QPointF, kind: str) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(QPen(QColor("#b0409f") if kind == _MIXED else theme.ink(), 1.1))
+    painter.setPen(QPen(QColor("#b0409f") if kind == _MIXED else theme.foreground(), 1.1))
     if kind == _MIXED:
         painter.drawEllipse(at, 3.5, 3.5)
     else:

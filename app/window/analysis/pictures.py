@@ -8,7 +8,7 @@ import numpy as np
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen
 
-from app.window.analysis.displayed_sample import Specimen
+from app.window.analysis.displayed_sample import DisplayedSample
 from app.window.distribution.axes import (
     BAR_WIDTH,
     Axes,
@@ -35,7 +35,7 @@ _POLAR_WEIGHT: Final = np.sin((np.arange(SHAPE[1]) + 0.5) * np.pi / SHAPE[1])
 
 @dataclass(frozen=True)
 class Shown:
-    specimen: Specimen
+    specimen: DisplayedSample
     cells: Floats
     scale: Scale
 
@@ -72,7 +72,7 @@ def _draw_sign(painter: QPainter, at: QPointF, sign: str, size: float) -> None:
         painter.drawEllipse(at, size, size)
 
 
-def _directions(specimen: Specimen) -> list[tuple[str, float, float]]:
+def _directions(specimen: DisplayedSample) -> list[tuple[str, float, float]]:
     """Each known sign, with the azimuth and polar angle at which ions moving that way are seen."""
     vectors = np.array([specimen.field_nt, -specimen.field_nt, specimen.flow_km_s])
     theta, phi = look_angles(vectors)
@@ -113,7 +113,7 @@ def draw_sky_maps(painter: QPainter, rect: QRectF, shown: Shown, only: int | Non
         draw_cells(painter, tile, sky[channel], shown.scale)
         if only is not None:
             axes.draw(painter, _AZIMUTHS, _POLARS, "Azimuth of the look direction", "Polar angle")
-        painter.setPen(theme.ink())
+        painter.setPen(theme.foreground())
         painter.drawText(tile.topLeft() - QPointF(0, 2), _energy_text(shown.energy_ev[channel]))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for sign, azimuth, polar in directions:
@@ -197,9 +197,9 @@ def draw_velocity_cut(
         else:
             words = ("No field in GSE", "No ions")[number]
         place = painter.boundingRect(axes.rect.adjusted(4, 3 + 16 * number, 0, 0), 0, f" {words} ")
-        painter.fillRect(place, theme.translucent(theme.paper(), 0.9))
+        painter.fillRect(place, theme.translucent(theme.background(), 0.9))
         painter.fillRect(QRectF(place.left() - 3, place.top(), 3, place.height()), QColor(colour))
-        painter.setPen(theme.ink())
+        painter.setPen(theme.foreground())
         painter.drawText(place, 0, f" {words} ")
 
 
@@ -207,7 +207,7 @@ def _draw_arrow(painter: QPainter, shaft: QLineF, colour: QColor) -> None:
     barbs = [
         QLineF.fromPolar(8, shaft.angle() + turn).translated(shaft.p2()) for turn in (155, -155)
     ]
-    for pen in (QPen(theme.paper(), 4), QPen(colour, 2)):
+    for pen in (QPen(theme.background(), 4), QPen(colour, 2)):
         painter.setPen(pen)
         painter.drawLines([shaft, *barbs])
 

@@ -157,7 +157,7 @@ class Scatter(Canvas):
         rect, scale = QRectF(self.rect()), self.devicePixelRatioF()
         picture = QImage(self.size() * scale, QImage.Format.Format_RGB32)
         picture.setDevicePixelRatio(scale)
-        picture.fill(theme.paper())
+        picture.fill(theme.background())
         with QPainter(picture) as painter:
             painter.setFont(theme.small_font())
             across, up = round_ticks(axes.across, rect.width()), round_ticks(axes.up, rect.height())
@@ -191,7 +191,7 @@ class Scatter(Canvas):
         sample = self.session.cursor_sample
         if sample is not None and (place := points.place_of(sample)) is not None:
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            for pen in (QPen(theme.paper(), 5), QPen(theme.ink(), 2)):
+            for pen in (QPen(theme.background(), 5), QPen(theme.foreground(), 2)):
                 painter.setPen(pen)
                 painter.drawEllipse(axes.point(*place), 6, 6)
 

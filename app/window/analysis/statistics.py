@@ -154,7 +154,7 @@ class StatisticsView(LiveView):
         rows.insert(0, ["Period", *_COLUMNS])
         lines = ("\t".join(map(str, each[:width])) for each in rows)
         clipboard.setText("\n".join(lines) + "\n")
-        self.session.said.emit("The table is on the clipboard")
+        self.session.status_message.emit("The table is on the clipboard")
 
 
 def _align(item: QTreeWidgetItem) -> None:
@@ -208,7 +208,7 @@ class Histograms(Canvas):
                     painter.setBrush(theme.translucent(region.colour, 0 if minor else 0.16))
                     painter.drawPolygon(outline)
             if sample is not None and (own := int(tally.bins[number, sample])) < BINS:
-                painter.setPen(theme.ink())
+                painter.setPen(theme.foreground())
                 painter.drawLine(QLineF(axes.point(own + 0.5, 0), axes.point(own + 0.5, 1.08)))
         if self._drag:
             axes, (low, high) = self.axes(self._drag[0]), sorted(self._drag[1:])

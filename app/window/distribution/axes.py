@@ -88,7 +88,7 @@ class Axes:
             painter.drawLine(QLineF(rect.left() - 3, y, rect.left(), y))
             beside = QRectF(rect.left() - 55, y - 8, 50, 16)
             painter.drawText(beside, _Align.AlignRight | _Align.AlignVCenter, words)
-        painter.setPen(theme.ink())
+        painter.setPen(theme.foreground())
         under = QRectF(rect.left() - 40, rect.bottom() + 17, rect.width() + 80, 16)
         painter.drawText(under, _Align.AlignCenter, name)
         draw_upright(painter, QPointF(rect.left() - 48, rect.center().y()), up_name)
@@ -114,5 +114,5 @@ def draw_bar(painter: QPainter, beside: QRectF, scale: Scale) -> None:
     for value, words in scale_ticks(scale, beside.height()):
         place = QRectF(bar.rect.right() + 3, bar.y(value) - 10, 44, 20)
         painter.drawText(place, _Align.AlignVCenter, words)
-    painter.setPen(theme.ink())
+    painter.setPen(theme.foreground())
     draw_upright(painter, QPointF(beside.right() + 57, beside.center().y()), scale.unit)

@@ -54,7 +54,7 @@ def draw_box(painter: QPainter, matrix: Array) -> None:
             at = on_screen(np.insert(np.array(fixed, float), axis, place))
             painter.drawLine(QLineF(at, at + out * 4))
             text(at + room, words)
-        painter.setPen(theme.ink())
+        painter.setPen(theme.foreground())
         text(edge.p2() + room + QPointF(0, -8) if axis == 2 else edge.center() + room * 2.4, name)
 
     top = on_screen([0, 0, 1])
@@ -63,5 +63,5 @@ def draw_box(painter: QPainter, matrix: Array) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(_SUN))
     painter.drawEllipse(top, 4, 4)
-    painter.setPen(theme.ink())
+    painter.setPen(theme.foreground())
     text(top + QPointF(20, 0), "Sun")

@@ -105,7 +105,7 @@ class SpectrumView(QWidget):
     def paintEvent(self, event: QPaintEvent | None) -> None:
         sample, rect = self._session.cursor_sample, QRectF(self.rect())
         with QPainter(self) as painter:
-            painter.fillRect(rect, theme.paper())
+            painter.fillRect(rect, theme.background())
             painter.setFont(theme.small_font())
             if sample is None:
                 draw_notice(painter, rect, "No sample at the cursor")

@@ -72,7 +72,7 @@ class Readout(QWidget):
             judged = predictions.model[sample] >= 0
             painter.drawText(row, _LEFT, "Empty or unsound, so UNK" if judged else "No prediction")
             return
-        painter.setPen(theme.ink())
+        painter.setPen(theme.foreground())
         width = (row.width() - 16) / 2
         for number, (column, region) in enumerate(self._session.predicted.known):
             share = float(predictions.probability[sample, column])

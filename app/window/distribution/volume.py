@@ -94,7 +94,7 @@ class VolumeView(QWidget):
         colours[:, 3] = look.alpha(np.abs(np.linspace(0, 1, len(colours)) - clear) / (1 - clear))
         size = round(stage.width() * scale), round(stage.height() * scale)
         matrix = look.matrix(stage.width(), stage.height()) @ np.diag([scale, scale, 1, 1])
-        order = Order(self.levels, colours, matrix, size, theme.paper().name())
+        order = Order(self.levels, colours, matrix, size, theme.background().name())
         client = self.warm_up()
 
         def render() -> Array | str:
@@ -117,7 +117,7 @@ class VolumeView(QWidget):
     def paintEvent(self, event: QPaintEvent | None) -> None:
         stage, palette = self._stage(), raster.colour_map(self.scale.colour_map)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.paper())
+            painter.fillRect(self.rect(), theme.background())
             painter.setFont(theme.small_font())
             if self.levels is None:
                 draw_notice(painter, QRectF(self.rect()), self._notice)

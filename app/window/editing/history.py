@@ -74,7 +74,7 @@ class History(QObject):
             self._labelling.redo()
 
     def _announce(self, text: str) -> None:
-        self._session.said.emit(text)
+        self._session.status_message.emit(text)
         self._name()
 
     def _name(self) -> None:

@@ -77,7 +77,7 @@ class Labelling(QObject):
 
     def erase_selection(self) -> None:
         if not self._label_selection(UNLABELLED):
-            self._session.said.emit("Select something to erase, or press 0 and drag")
+            self._session.status_message.emit("Select something to erase, or press 0 and drag")
 
     def _label_selection(self, code: int) -> bool:
         part = self._session.selected
@@ -114,7 +114,7 @@ class Labelling(QObject):
         session = self._session
         edges, sample = session.editor.edges(session.visible), session.cursor_sample
         if sample is None or not len(edges):
-            session.said.emit("Put the cursor on the data, with a label's edge in view")
+            session.status_message.emit("Put the cursor on the data, with a label's edge in view")
             return
         self.move_edge(int(edges[np.abs(edges - sample).argmin()]), sample)
 
@@ -122,7 +122,9 @@ class Labelling(QObject):
         if self.mark is None:
             self.mark = self._cursor
             self._follow_mark()
-            self._session.said.emit("Start marked. Travel to the end, and press M or a class's key")
+            self._session.status_message.emit(
+                "Start marked. Travel to the end, and press M or a class's key"
+            )
         elif not self._label_selection(self.code):
             self.drop_selection()
 
@@ -156,8 +158,8 @@ class Labelling(QObject):
             if edit.probe == session.probe and (edit.stop <= view.start or edit.start >= view.stop):
                 view.go_to(edit.start)
             whose = "" if edit.probe == session.probe else f", on MMS{edit.probe}"
-            session.said.emit(f"{verb}: {edit.description}{whose}")
+            session.status_message.emit(f"{verb}: {edit.description}{whose}")
 
     def _announce(self, edit: Edit | None) -> None:
         if edit and self._session.edited(edit):
-            self._session.said.emit(f"Saved: {edit.description}")
+            self._session.status_message.emit(f"Saved: {edit.description}")

@@ -22,7 +22,7 @@ from app.window.exchange.feature import Exchange
 from app.window.state.session import Session
 from app.window.widgets import theme
 from app.window.widgets.text import plain_label
-from labeler.exchange.agreement import Agreement, Level
+from labeler.exchange.agreement import Level, TrackAgreement
 from labeler.exchange.contents import SampleLabels
 from labeler.labels.intervals import Intervals
 from labeler.words import counted
@@ -106,11 +106,11 @@ class CompareDialog(QDialog):
         (mine, theirs), name = map(self._track, boxes), boxes[1].currentText()
         basis = self._session.classes, self._session.samples, _LEVELS[self.level.currentText()]
         self._thread.submit(
-            lambda: Agreement.between(mine(), theirs(), *basis),
+            lambda: TrackAgreement.between(mine(), theirs(), *basis),
             lambda found: self._show(found, name, turned),
         )
 
-    def _show(self, found: Agreement, name: str, turned: bool) -> None:
+    def _show(self, found: TrackAgreement, name: str, turned: bool) -> None:
         confusion, size = found.confusion.T if turned else found.confusion, len(found.tokens)
         self.matrix.setRowCount(size)
         self.matrix.setColumnCount(size)

@@ -172,5 +172,7 @@ class ExportDialog(FormDialog):
         session = self._session
         remember_output(wanted.output)
         arguments = vars(wanted) | {"overwrite": overwrite, "project": session.project.folder}
-        session.jobs.start("export", "Exporting", **arguments).succeeded.connect(session.said.emit)
+        session.jobs.start("export", "Exporting", **arguments).succeeded.connect(
+            session.status_message.emit
+        )
         self.accept()

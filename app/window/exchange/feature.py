@@ -9,7 +9,7 @@ from app.window.exchange.tracks import ReferenceTrack
 from app.window.main_window import MainWindow
 from app.window.review.state import Review
 from app.window.widgets.dialogs import ListDialog
-from labeler.exchange.agreement import Agreement
+from labeler.exchange.agreement import TrackAgreement
 from labeler.exchange.references import CONFLICTS, Reference, References
 from labeler.labels.intervals import Intervals
 
@@ -64,7 +64,7 @@ class Exchange(QObject):
             if name.startswith(CONFLICTS):
                 mine = session.project.labels.intervals(session.probe)
                 theirs = self.references[name].intervals_in(session.classes)
-                found = Agreement.between(mine, theirs, session.classes, session.samples)
+                found = TrackAgreement.between(mine, theirs, session.classes, session.samples)
                 self.review(name, found.disagreements)
 
     def review(self, name: str, disagreements: Intervals) -> None:

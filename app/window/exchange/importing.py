@@ -128,7 +128,7 @@ class ImportDialog(FormDialog):
 
     def _succeeded(self, text: str | None) -> None:
         if text:
-            self._session.said.emit(text)
+            self._session.status_message.emit(text)
 
     def _hear(self, kind: str, value: Any) -> None:
         if self.sender() is not self._job:

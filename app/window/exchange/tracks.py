@@ -40,13 +40,13 @@ class ReferenceTrack(BandTrack):
         self._draw_notes(painter, rect, frame)
         markers = self._markers(frame.start, frame.stop)
         xs = np.rint(frame.xs(markers["time"]))
-        painter.setPen(theme.ink())
+        painter.setPen(theme.foreground())
         if len(markers):
             painter.drawLines([QLineF(x, 0, x, rect.height()) for x in np.unique(xs).tolist()])
         if len(markers) <= _MOST_ARROWS:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.ink())
+            painter.setBrush(theme.foreground())
             for x, way in zip((xs + 0.5).tolist(), markers["direction"].tolist(), strict=True):
                 tip = rect.center().y() - way * rect.height() / 2
                 corners = (x, tip), (x - 4, tip + 8 * way), (x + 4, tip + 8 * way)
@@ -61,7 +61,7 @@ class ReferenceTrack(BandTrack):
                 place = QRectF(
                     first / frame.scale, rect.height() - 3, (stop - first) / frame.scale, 3
                 )
-                painter.fillRect(place, theme.ink())
+                painter.fillRect(place, theme.foreground())
 
     def _markers(self, start: int, stop: int) -> Array:
         markers = self.reference.markers

@@ -26,13 +26,13 @@ class _Chart(pg.PlotWidget):  # type: ignore[misc]
         self.setMinimumSize(300, 170)
 
     def recolour(self) -> None:
-        self.setBackground(theme.paper())
+        self.setBackground(theme.background())
         for side, text in self._labels.items():
             axis = self.getAxis(side)
             axis.setStyle(tickFont=theme.small_font(), maxTickLevel=1)
             axis.setPen(theme.rule())
             axis.setTextPen(theme.faint_ink())
-            axis.setLabel(text, color=theme.ink().name())
+            axis.setLabel(text, color=theme.foreground().name())
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.isVisible():
@@ -66,7 +66,7 @@ class LearningCurve(_Chart):
             line.setSymbolBrush(colour)
         self._best.setSymbolPen(theme.accent(), width=2)
         for _, label in self._legend.items:
-            label.setText(label.text, color=theme.ink())
+            label.setText(label.text, color=theme.foreground())
 
     def show_epochs(self, results: Sequence[EpochResult], planned: int) -> None:
         def points(chosen: Sequence[EpochResult], name: str) -> tuple[list[int], list[float]]:

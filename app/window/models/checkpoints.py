@@ -18,7 +18,9 @@ class Checkpoints:
         session.closing.connect(self._take_in_quietly)
         if names := self._take_in_quietly():
             session.models_changed.emit()
-            session.said.emit(f"Training was interrupted; its best epoch is kept as '{names[0]}'")
+            session.status_message.emit(
+                f"Training was interrupted; its best epoch is kept as '{names[0]}'"
+            )
 
     def path(self, name: str) -> Path:
         return self._folder / f"{name}.keras"

@@ -82,7 +82,7 @@ class Predicting(QObject):
 
     def _say_ready(self, probe: int) -> None:
         shown = probe == self._session.probe
-        self._session.said.emit(
+        self._session.status_message.emit(
             "Predictions are ready. Space reviews them"
             if shown
             else f"The predictions of MMS{probe} are ready"

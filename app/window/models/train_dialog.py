@@ -30,7 +30,14 @@ from app.window.widgets.paragraph import paragraph
 from classifier.evaluation.report import percent
 from classifier.models.catalogue import model_names, own_model_names
 from classifier.models.files import ARCHITECTURES
-from classifier.training.settings import BUNDLED, SAMPLES, SCRATCH, SEEDS, EpochResult, Request
+from classifier.training.settings import (
+    BUNDLED,
+    SAMPLES,
+    SCRATCH,
+    SEEDS,
+    EpochResult,
+    TrainingRequest,
+)
 from labeler.classes import UNK
 from labeler.errors import LabelerError
 
@@ -84,7 +91,7 @@ class TrainDialog(QDialog):
         self.samples, self.seed = QSpinBox(), QSpinBox()
         self.samples.setRange(SAMPLES[0], SAMPLES[-1])
         self.samples.setSingleStep(1000)
-        self.samples.setValue(Request.samples)
+        self.samples.setValue(TrainingRequest.samples)
         self.samples.setToolTip("At most about this many are drawn, equally from each class.")
         self.seed.setRange(SEEDS[0], SEEDS[-1])
         self.labelled = paragraph()
@@ -227,7 +234,7 @@ class TrainDialog(QDialog):
                 best = f" {self._best()}" if self._results else " its first epoch"
                 outcome += f" The project keeps '{self._kept}':{best}."
                 self._session.models_changed.emit()
-                self._session.said.emit(outcome)
+                self._session.status_message.emit(outcome)
                 self._suggest_name()
             elif cancelled:
                 outcome = "Cancelled before the first epoch ended, so there is no model."

@@ -3,7 +3,7 @@
 from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtWidgets import QMessageBox
 
-from app.opening import Request, open_project
+from app.opening import OpenRequest, open_project
 from app.window.state.session import Session
 from labeler.errors import LabelerError
 from labeler.project import backups
@@ -26,7 +26,9 @@ def keep_backing_up(session: Session) -> None:
         return ""
 
     def begin() -> None:
-        thread.submit(attempt, lambda trouble: session.said.emit(trouble) if trouble else None)
+        thread.submit(
+            attempt, lambda trouble: session.status_message.emit(trouble) if trouble else None
+        )
 
     timer = QTimer(session)
     timer.timeout.connect(begin)
@@ -34,7 +36,7 @@ def keep_backing_up(session: Session) -> None:
     begin()  # The last run may have been killed before it made one.
 
 
-def open_or_restore(request: Request) -> Project:
+def open_or_restore(request: OpenRequest) -> Project:
     try:
         return open_project(request)
     except DamagedProject as damage:

@@ -19,7 +19,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.opening import Request, show_roots
+from app.opening import OpenRequest, show_roots
 from app.window.main_window import MainWindow
 from app.window.project.download_addresses import Addresses
 from app.window.state.background import single_shot
@@ -224,7 +224,7 @@ class DownloadDialog(QDialog):
     def _hear(self, kind: str, value: Any) -> None:
         self._remark = value if kind == "said" else ""
         if kind == "said":
-            self._session.said.emit(value)
+            self._session.status_message.emit(value)
         else:
             self._arrived += 1
             self._unseen = not self._simulated
@@ -248,7 +248,7 @@ class DownloadDialog(QDialog):
 
     def _open(self) -> None:
         if self._simulated:
-            self._window.open_instead(Request([self._destination]))
+            self._window.open_instead(OpenRequest([self._destination]))
         else:
             self._join()
             self._session.rescan()
@@ -262,7 +262,7 @@ class DownloadDialog(QDialog):
                 self if self.isVisible() else self._window, text, "\n".join(failures)
             )
         self.status.setText(text)
-        self._session.said.emit(text)
+        self._session.status_message.emit(text)
 
     def _end(self) -> None:
         job, self._job = self._job, None

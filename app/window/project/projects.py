@@ -5,7 +5,7 @@ from pathlib import Path
 from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QFileDialog
 
-from app.opening import Request, demo_data
+from app.opening import OpenRequest, demo_data
 from app.window.main_window import MainWindow
 from labeler.project.project import Project
 
@@ -30,7 +30,7 @@ class Projects(QObject):
 
     def _open(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self._window, "Open MMS data or a project"):
-            self._window.open_instead(Request([Path(folder)]))
+            self._window.open_instead(OpenRequest([Path(folder)]))
 
     def _new(self) -> None:
         title = "Name a folder for a new project, on the data that are open"
@@ -38,7 +38,7 @@ class Projects(QObject):
         if folder:
             roots = [root for root in self._window.session.roots if root.exists()]
             Project.create(Path(folder), roots).close()
-            self._window.open_instead(Request([Path(folder)]))
+            self._window.open_instead(OpenRequest([Path(folder)]))
 
     def _demo(self) -> None:
-        self._window.open_instead(Request(demo=True))
+        self._window.open_instead(OpenRequest(demo=True))

@@ -111,7 +111,7 @@ class Accepting:
 
     def _announce(self, edit: Edit | None, more: str = "") -> None:
         self._session.edited(edit)
-        self._session.said.emit(
+        self._session.status_message.emit(
             f"Saved: {edit.description}{more}" if edit else "Nothing new to accept"
         )
 

@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QDialog, QHBoxLayout, QMessageBox, QPushButton, QVBo
 
 from app.window.distribution.axes import Axes, decade_ticks
 from app.window.review.state import Review
-from app.window.review.thumbnails import Glimpses
+from app.window.review.thumbnails import Thumbnails
 from app.window.state.session import Session
 from app.window.timeline import raster
 from app.window.timeline.detail import LOG_ENERGY
@@ -51,7 +51,7 @@ class _Surroundings(QWidget):
             energies = decade_ticks(LOG_ENERGY, rect.height())
             axes.draw(painter, minutes, energies, "Minutes from the sample", "Ion energy (eV)")
             half = axes.x(SAMPLE_NS / 2 / utc.MINUTE) - axes.x(0) + 1
-            painter.setPen(QPen(theme.ink(), 1.5))
+            painter.setPen(QPen(theme.foreground(), 1.5))
             painter.drawRect(QRectF(axes.x(0) - half, rect.top() - 6, 2 * half, rect.height() + 6))
 
 
@@ -73,7 +73,7 @@ class AuditDialog(QDialog):
         self.setModal(True)
         self.question, self.result_line = plain_label(), plain_label()
         self.question.setStyleSheet("font-weight: bold")
-        self._around, self._glimpse = _Surroundings(session), Glimpses(session)
+        self._around, self._glimpse = _Surroundings(session), Thumbnails(session)
         pictures, self._classes, tools = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
         pictures.addWidget(self._around, 5)
         pictures.addWidget(self._glimpse, 2)

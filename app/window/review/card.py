@@ -8,9 +8,9 @@ from PyQt6.QtGui import QPainter, QPen
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout
 
 from app.window.main_window import MainWindow
-from app.window.review.controller import DISPUTES, Walk, span_of
+from app.window.review.controller import DISPUTES, ReviewController, span_of
 from app.window.review.state import Review
-from app.window.review.thumbnails import Glimpses
+from app.window.review.thumbnails import Thumbnails
 from app.window.review.wording import class_of, words_for
 from app.window.timeline.frame import Frame
 from app.window.widgets import theme
@@ -30,7 +30,7 @@ def _commonest(codes: Array) -> int:
 
 
 class Card(QFrame):
-    def __init__(self, window: MainWindow, review: Review, walk: Walk) -> None:
+    def __init__(self, window: MainWindow, review: Review, walk: ReviewController) -> None:
         super().__init__()
         self._session, self._review, self._walk = window.session, review, walk
         self._plots = window.plots
@@ -41,7 +41,7 @@ class Card(QFrame):
         self.why.setAlignment(Qt.AlignmentFlag.AlignTop)
         for label in (self.title, self.why):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.glimpses = Glimpses(window.session)
+        self.glimpses = Thumbnails(window.session)
         self.accept, skip, close = QToolButton(), QToolButton(), QToolButton()
         buttons = QHBoxLayout()
         for button, text, run in (

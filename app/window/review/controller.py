@@ -25,7 +25,7 @@ def span_of(item: Array) -> tuple[int, int]:
     return int(item["start"]), int(item["stop"])
 
 
-class Walk(QObject):
+class ReviewController(QObject):
     changed = pyqtSignal()
     """The item that is up, or the list."""
 
@@ -126,7 +126,7 @@ class Walk(QObject):
             self.go_to(self.ordered()[0])
         else:
             self.close()
-            self._session.said.emit("Nothing is left in this list")
+            self._session.status_message.emit("Nothing is left in this list")
 
     def _pass(self, item: Array) -> None:
         self._passed.append(span_of(item))
@@ -173,7 +173,7 @@ class Walk(QObject):
     def accept(self) -> None:
         item, session = self.item, self._session
         if item is None or self.learning:
-            session.said.emit("Press Space for the next item of the review queue")
+            session.status_message.emit("Press Space for the next item of the review queue")
             return
         start, stop = span_of(item)
         if stop <= session.viewport.start or start >= session.viewport.stop:
@@ -189,7 +189,7 @@ class Walk(QObject):
     def open_to_accept(self, item: Array, part: slice) -> Mask:
         """Which of an item's samples Return may write to."""
         if item["reason"] in DISPUTES:
-            return np.asarray(self._session.editor.made[part] < self._edits_when_shown)
+            return np.asarray(self._session.editor.provenance_id[part] < self._edits_when_shown)
         assessment = self._review.assessment
         return assessment.marks.open[part] if assessment else np.ones(part.stop - part.start, bool)
 
@@ -211,7 +211,7 @@ class Walk(QObject):
         elif self._visited:
             self._show(self._visited.pop())
         else:
-            self._session.said.emit("There is no earlier item")
+            self._session.status_message.emit("There is no earlier item")
 
     def _reopen(self, edit: Edit) -> None:
         if edit in self._answers:

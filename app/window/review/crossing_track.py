@@ -93,7 +93,7 @@ class CrossingTrack(Track):
         if not crossing.stands:
             return theme.faint_ink()
         inner = QColor(class_of(MSP, self.session.classes).colour)
-        return theme.ink() if crossing.kind is Kind.BOW_SHOCK else inner
+        return theme.foreground() if crossing.kind is Kind.BOW_SHOCK else inner
 
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         left, right = frame.xs(self._mixed).T
@@ -116,7 +116,7 @@ class CrossingTrack(Track):
                 [QLineF(x - 3, middle - 3 * w, x + 3, middle + 3 * w) for w in (-1, 1)]
             )
             return
-        painter.setBrush(colour if crossing.verdict is Verdict.CONFIRMED else theme.paper())
+        painter.setBrush(colour if crossing.verdict is Verdict.CONFIRMED else theme.background())
         tip, base = middle - 4.5 * crossing.direction, middle + 4 * crossing.direction
         painter.drawPolygon(
             QPolygonF([QPointF(x, tip), QPointF(x - 4.5, base), QPointF(x + 4.5, base)])
@@ -127,7 +127,7 @@ class CrossingTrack(Track):
         seen = self._in_view()
         if not self.isVisible() or not 0 < len(seen) <= _MOST_LINES:
             return
-        painter.setPen(QPen(theme.translucent(theme.ink(), 0.55), 1, Qt.PenStyle.DotLine))
+        painter.setPen(QPen(theme.translucent(theme.foreground(), 0.55), 1, Qt.PenStyle.DotLine))
         standing = [index for index in seen if self._review.search.found[index].stands]
         for x in frame.xs(self.times[standing]).tolist():
             painter.drawLine(QLineF(x, rect.top(), x, self.y()))

@@ -9,7 +9,7 @@ import numpy as np
 from PyQt6.QtWidgets import QComboBox, QStackedWidget
 
 from app.window.main_window import MainWindow
-from app.window.review.controller import Walk
+from app.window.review.controller import ReviewController
 from app.window.review.crossing_track import VERDICTS, CrossingTrack, describe
 from app.window.review.state import Review
 from app.window.timeline import panels
@@ -39,7 +39,7 @@ def _kind(crossing: Crossing) -> str:
 
 
 class CrossingsTab:
-    def __init__(self, window: MainWindow, review: Review, walk: Walk) -> None:
+    def __init__(self, window: MainWindow, review: Review, walk: ReviewController) -> None:
         self._walk = walk
         self._window, self._session, self._review = window, window.session, review
         self._view = window.session.viewport
@@ -154,15 +154,19 @@ class CrossingsTab:
         self._window.side_tabs.setCurrentWidget(self._page)
         ahead = (self.track.times[self._listed] - self._view.cursor) * way
         if not len(ahead):
-            self._session.said.emit("There are no crossings in this list")
+            self._session.status_message.emit("There are no crossings in this list")
             return
         self._go_to(self.table.rows[int(np.where(ahead > 0, ahead, ahead + utc.LATEST).argmin())])
         if not (ahead > 0).any():
-            self._session.said.emit(f"Round again to the {'first' if way > 0 else 'last'} crossing")
+            self._session.status_message.emit(
+                f"Round again to the {'first' if way > 0 else 'last'} crossing"
+            )
 
     def _at_cursor(self, act: Callable[[int], object]) -> None:
         if (index := self.track.nearest(self._view.cursor)) is None:
-            self._session.said.emit("There is no crossing in view. Press K for the next one")
+            self._session.status_message.emit(
+                "There is no crossing in view. Press K for the next one"
+            )
         else:
             act(index)
 

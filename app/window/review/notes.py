@@ -49,7 +49,7 @@ class NoteTrack(Track):
         left, right = frame.xs(self._spans).clip(0, frame.width).T
         shown = np.flatnonzero((right > 0) & (left < frame.width))
         pixels = np.column_stack([left[shown], right[shown]]).round()
-        painter.setPen(theme.ink())
+        painter.setPen(theme.foreground())
         for index in shown[np.unique(pixels, axis=0, return_index=True)[1]]:
             place = QRectF(left[index], 0, max(right[index] - left[index], 2), rect.height())
             painter.fillRect(
@@ -100,7 +100,7 @@ class NotesTab:
         for signal in (
             window.session.labels_changed,
             window.session.refreshed,
-            window.session.said,
+            window.session.status_message,
         ):
             signal.connect(self.reload)
         self.reload()
@@ -143,7 +143,9 @@ class NotesTab:
         elif span:
             self._edit(Note(session.probe, *span, ""))
         else:
-            session.said.emit("Select some time, or put the cursor on the data, to write a note")
+            session.status_message.emit(
+                "Select some time, or put the cursor on the data, to write a note"
+            )
 
     def _edit(self, note: Note) -> None:
         box = QInputDialog(self._window)

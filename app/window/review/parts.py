@@ -5,7 +5,7 @@ from PyQt6.QtWidgets import QWidget
 from app.window.main_window import MainWindow
 from app.window.review.accepting import Accepting
 from app.window.review.card import Card
-from app.window.review.controller import Walk
+from app.window.review.controller import ReviewController
 from app.window.review.crossings_tab import CrossingsTab
 from app.window.review.notes import NotesTab
 from app.window.review.queue_tab import DaysTab, QueueTab
@@ -17,7 +17,7 @@ class ReviewParts:
     def __init__(self, window: MainWindow) -> None:
         review = window.feature(Review)
         self.accepting = Accepting(window, review)
-        self.walk = Walk(window, review, self.accepting)
+        self.walk = ReviewController(window, review, self.accepting)
         self.queue = QueueTab(window, review, self.walk)
         self.card = Card(window, review, self.walk)
         self.crossings = CrossingsTab(window, review, self.walk)

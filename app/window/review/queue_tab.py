@@ -4,7 +4,7 @@ import numpy as np
 from PyQt6.QtWidgets import QComboBox
 
 from app.window.main_window import MainWindow
-from app.window.review.controller import Walk
+from app.window.review.controller import ReviewController
 from app.window.review.state import Review
 from app.window.review.wording import FILTERS, class_of, words_for
 from app.window.widgets.table import WIDEST_TIME, Column, Table, action_button, side_page
@@ -16,7 +16,7 @@ from labeler.words import counted
 
 
 class QueueTab:
-    def __init__(self, window: MainWindow, review: Review, walk: Walk) -> None:
+    def __init__(self, window: MainWindow, review: Review, walk: ReviewController) -> None:
         self._window, self._session, self._review, self._walk = window, window.session, review, walk
         session = window.session
 

@@ -11,7 +11,7 @@ from labeler.arrays import Array
 from labeler.crossings.records import Search
 from labeler.labels.intervals import INTERVAL, Intervals, without
 from labeler.predictions.proposals import Proposals
-from labeler.project.review_store import Ledger
+from labeler.project.review_store import ReviewStore
 from labeler.project.verdicts import Judgement, Verdicts, judged, matched
 from labeler.review.assessment import Assessment, Assessor
 from labeler.review.progress import DAY, by_day
@@ -32,7 +32,7 @@ class Review(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._session = session = window.session
-        self.ledger = Ledger(session.project.database)
+        self.ledger = ReviewStore(session.project.database)
         self.assessment: Assessment | None = None
         """On the session's samples; None from a change of the timeline until it is remade."""
         self.items: Array = np.empty(0, ITEM)
@@ -91,7 +91,7 @@ class Review(QObject):
         assessor, timeline, learning = self._assessor, session.timeline, self.ledger.learning
         snapshot = self.ledger.snapshot(session.project.labels, session.probe)
         compared = self._disagreements.get(session.probe, np.empty(0, INTERVAL))
-        newer = snapshot.labels[snapshot.labels["made"] >= self._handed_at]
+        newer = snapshot.labels[snapshot.labels["provenance_id"] >= self._handed_at]
 
         def work() -> tuple[Assessment, Array, Array, Search]:
             assessment = assessor.assess(snapshot.on(timeline.samples), learning=learning)

@@ -37,7 +37,7 @@ def _picture(timeline: Timeline, sample: int | None) -> Picture:
     return timeline.spectra(slice(sample, sample + 1))
 
 
-class Glimpses(QWidget):
+class Thumbnails(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._thread = session, session.background()
@@ -71,7 +71,7 @@ class Glimpses(QWidget):
                 self._draw(painter, rect.adjusted(_LEFT, _TOP, -8, -_BOTTOM), caption, picture)
 
     def _draw(self, painter: QPainter, rect: QRectF, caption: str, picture: Picture) -> None:
-        painter.fillRect(rect, theme.paper())
+        painter.fillRect(rect, theme.background())
         if picture is None:
             draw_notice(painter, rect, "No data")
         elif isinstance(picture, Spectra):
@@ -93,7 +93,7 @@ class Glimpses(QWidget):
             raster.draw_indexed(painter, rect, picture, raster.colour_map(FLUX.colour_map))
             ticks = decade_ticks(LOG_ENERGY, rect.height())
             Axes(rect, up=LOG_ENERGY).draw(painter, [(0, "Sun")], ticks)
-        painter.setPen(theme.ink())
+        painter.setPen(theme.foreground())
         if painter.fontMetrics().horizontalAdvance(caption) > rect.width() + 8:
             caption = caption.partition(":")[0]
         above = QRectF(rect.left(), rect.top() - _TOP, rect.width() + 8, _TOP)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
-from app.opening import Request, shown_roots
+from app.opening import OpenRequest, shown_roots
 from app.window.state.background import Background, single_shot
 from app.window.state.jobs import Job, Jobs
 from app.window.state.loader import Loaded, Loader, Wanted
-from app.window.state.view_state import Place
+from app.window.state.view_state import ViewState
 from app.window.state.viewport import Viewport
 from classifier.models.catalogue import Choice, chosen_name
 from labeler.archive.samples import Samples
@@ -41,10 +41,10 @@ class Session(QObject):
     """After every load, whether it brought news or not."""
     closing = pyqtSignal()
     """The project is still open, but background work has ended."""
-    said = pyqtSignal(str)
+    status_message = pyqtSignal(str)
     """A passing remark for the status bar."""
 
-    def __init__(self, project: Project, request: Request) -> None:
+    def __init__(self, project: Project, request: OpenRequest) -> None:
         super().__init__()
         self.project = project
         self.classes = project.classes
@@ -63,7 +63,7 @@ class Session(QObject):
         self._asked_probe = request.probe
         self._rest_ms = 0
         self._next_refresh = single_shot(self, self.refresh)
-        self._place = Place(project, self.viewport, request)
+        self._place = ViewState(project, self.viewport, request)
         self.jobs.started.connect(self._watch)
         self.models_changed.connect(self.refresh)
         self.refresh()
@@ -199,7 +199,9 @@ class Session(QObject):
             self.problems_changed.emit()
         if self._asked_probe and self.probes:
             if self._asked_probe not in self.probes:
-                self.said.emit(f"There are no MMS{self._asked_probe} data; this is MMS{self.probe}")
+                self.status_message.emit(
+                    f"There are no MMS{self._asked_probe} data; this is MMS{self.probe}"
+                )
             self._asked_probe = None
         if new_predictions:
             self.predictions_changed.emit()
@@ -215,7 +217,7 @@ class Session(QObject):
 
         def ended() -> None:
             if job.cancelled and not (self._may_index or self.jobs.named("index")):
-                self.said.emit("Some files are left unread. F5 reads them")
+                self.status_message.emit("Some files are left unread. F5 reads them")
 
         if not self.jobs.named("index"):
             self._may_index = False

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from app.opening import Request, shown_roots
+from app.opening import OpenRequest, shown_roots
 from app.window.state.background import single_shot
 from app.window.state.viewport import Viewport
 from app.window.timeline.detail import DataDetail
@@ -13,8 +13,8 @@ from labeler.project.project import Project
 _SAVED_AFTER_MS = 500
 
 
-class Place:
-    def __init__(self, project: Project, viewport: Viewport, request: Request) -> None:
+class ViewState:
+    def __init__(self, project: Project, viewport: Viewport, request: OpenRequest) -> None:
         self._project, self._viewport = project, viewport
         self._saved = project.database.setting(self._key(), {})
         self._has_data = self._changing_probe = False

@@ -135,7 +135,7 @@ class LabelTrack(BandTrack):
         sample, editor = self.session.samples.at(time), self.session.editor
         if sample is None or editor.codes[sample] == UNLABELLED:
             return ""
-        made = editor.store.provenance[editor.made[sample]]
+        made = editor.store.provenance[editor.provenance_id[sample]]
         source = f" from {made.source}" if made.source else ""
         when = made.made_at.replace("T", " ")
         return f"{made.origin.name.capitalize()}{source} by {made.author}, {when} UTC"

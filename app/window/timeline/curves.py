@@ -37,7 +37,7 @@ class CurveTrack(Track):
         raise NotImplementedError
 
     def _colours(self) -> list[QColor]:
-        return [QColor(colour) if colour else theme.ink() for colour in self.colours]
+        return [QColor(colour) if colour else theme.foreground() for colour in self.colours]
 
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         low, high = self.envelope(frame)

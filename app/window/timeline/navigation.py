@@ -83,7 +83,7 @@ class Navigation(QObject):
 
     def _next_probe(self) -> None:
         if self._probes.count() < 2:
-            self._session.said.emit("There are no data of another spacecraft")
+            self._session.status_message.emit("There are no data of another spacecraft")
             return
         self._probes.setCurrentIndex((self._probes.currentIndex() + 1) % self._probes.count())
         self._choose_probe()
@@ -153,7 +153,7 @@ class Navigation(QObject):
         # What is in view needs no visit.
         found = np.flatnonzero(starts >= view.stop if way > 0 else stops <= view.start)
         if not len(found):
-            self._session.said.emit(
+            self._session.status_message.emit(
                 f"There are no {'later' if way > 0 else 'earlier'} stretches of data"
             )
             return
@@ -168,7 +168,7 @@ class Navigation(QObject):
         if len(first):
             self._to_sample(self._next(first, 1) or int(first[0]))
         else:
-            self._session.said.emit("Every sample has a label")
+            self._session.status_message.emit("Every sample has a label")
 
     def _zoom(self, factor: float) -> None:
         view = self._view

@@ -88,14 +88,14 @@ class Overview(QWidget):
         scale = self.devicePixelRatioF()
         picture = QImage(self.size() * scale, QImage.Format.Format_RGB32)
         picture.setDevicePixelRatio(scale)
-        picture.fill(theme.paper())
+        picture.fill(theme.background())
         spectra = QRectF(LEFT_GUTTER, _TOP, self._xs[-1], _SPECTRA)
         labels = QRectF(LEFT_GUTTER, spectra.bottom(), spectra.width(), _LABELS)
         with QPainter(picture) as painter:
             painter.setFont(theme.small_font())
             raster.draw_indexed(painter, spectra, self._spectra, flux_palette())
             self._labels.bands.draw(painter, labels, self._columns, scale)
-            painter.setPen(theme.ink())
+            painter.setPen(theme.foreground())
             title = QRectF(0, _TOP, LEFT_GUTTER - 8, _SPECTRA + _LABELS)
             painter.drawText(title, _Align.AlignRight | _Align.AlignVCenter, "All data")
             for start, stop in self._times.reshape(-1, 2).tolist():
@@ -118,14 +118,14 @@ class Overview(QWidget):
     def paintEvent(self, event: QPaintEvent | None) -> None:
         with QPainter(self) as painter:
             if not self._session.timeline.extent:
-                painter.fillRect(self.rect(), theme.paper())
+                painter.fillRect(self.rect(), theme.background())
                 return
             self._lay_out()
             self._picture = self._picture or self._render()
             painter.drawImage(0, 0, self._picture)
             left, right = map(self._x, self._session.viewport.span)
             box = QRectF(left - 1, _TOP - 2, right - left + 2, _SPECTRA + _LABELS + 4)
-            painter.setPen(QPen(theme.paper(), 4))
+            painter.setPen(QPen(theme.background(), 4))
             painter.drawRect(box)
             painter.setPen(QPen(theme.accent(), 2))
             painter.drawRect(box)

@@ -43,13 +43,13 @@ class ProbabilityTrack(Track):
         shown = [each for each in zip(changes, xs.tolist(), ends, strict=True) if each[2] > 0]
         data_begin = int(frame.filled.argmax()) / frame.scale
         for sample, x, end in shown[:_MOST_MODEL_CHANGES]:
-            painter.setPen(QPen(theme.ink(), 1, Qt.PenStyle.DashLine))
+            painter.setPen(QPen(theme.foreground(), 1, Qt.PenStyle.DashLine))
             if sample != changes[0]:
                 painter.drawLine(QLineF(x, 0, x, rect.height()))
             name = f" {predictions.models[predictions.model[sample]].name} "
             place = painter.boundingRect(QRectF(max(x, data_begin, 0) + 3, 2, 0, 0), 0, name)
             if place.right() < end:
-                painter.fillRect(place, theme.translucent(theme.paper(), 0.85))
+                painter.fillRect(place, theme.translucent(theme.background(), 0.85))
                 painter.drawText(place, 0, name)
 
     def draw_legend(self, painter: QPainter, rect: QRectF) -> None:

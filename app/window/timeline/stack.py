@@ -144,8 +144,10 @@ class TrackStack(QGraphicsView):
             overlay(painter, rect, frame)
             painter.restore()
         x = round(frame.x(self.session.viewport.cursor))
-        painter.fillRect(QRectF(x - 1, 0, 3, rect.bottom()), theme.translucent(theme.paper(), 0.55))
-        painter.fillRect(QRectF(x, 0, 1, rect.bottom()), theme.ink())
+        painter.fillRect(
+            QRectF(x - 1, 0, 3, rect.bottom()), theme.translucent(theme.background(), 0.55)
+        )
+        painter.fillRect(QRectF(x, 0, 1, rect.bottom()), theme.foreground())
 
     def _draw_selection(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         if selection := self.session.viewport.selection:

@@ -21,7 +21,7 @@ class TimeAxis(Track):
             painter.drawLine(QLineF(x, 0, x, 3))
             half = painter.fontMetrics().horizontalAdvance(text) / 2 + 1
             if half <= x <= rect.width() - half:
-                painter.setPen(theme.ink())
+                painter.setPen(theme.foreground())
                 place = QRectF(x - half, 0, 2 * half, rect.height())
                 painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
 

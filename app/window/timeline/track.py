@@ -61,7 +61,7 @@ class Track(QGraphicsWidget):
             return
         self.frame, self._picture = frame, QImage(*size, QImage.Format.Format_RGB32)
         self._picture.setDevicePixelRatio(frame.scale)
-        self._picture.fill(theme.paper())
+        self._picture.fill(theme.background())
         rect = QRectF(0, 0, size[0] / frame.scale, size[1] / frame.scale)
         with QPainter(self._picture) as painter:
             painter.setFont(theme.small_font())
@@ -80,7 +80,7 @@ class Track(QGraphicsWidget):
             painter.setPen(theme.rule())
             painter.drawRect(rect.adjusted(-1, -1, 0, 0))
         if self.rows:
-            painter.setPen(theme.ink())
+            painter.setPen(theme.foreground())
             room = LEFT_GUTTER - 8
             title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, room)
             place = QRectF(-LEFT_GUTTER, -6, room, rect.height() + 12)
@@ -96,7 +96,7 @@ class Track(QGraphicsWidget):
         metrics, room = QFontMetrics(theme.small_font()), self.size().height()
         fitting = (each for each in labels if metrics.size(0, each).width() <= room)
         self.label = next(fitting, labels[-1])
-        state = low, high, ticks, theme.ink().rgba()
+        state = low, high, ticks, theme.foreground().rgba()
         if state != self._axis_state:
             self._axis_state = state
             self.axis.setPen(theme.rule())
@@ -114,7 +114,7 @@ def draw_notice(painter: QPainter, rect: QRectF, text: str) -> None:
 
 def draw_upright(painter: QPainter, centre: QPointF, text: str) -> None:
     painter.save()
-    painter.setPen(theme.ink())
+    painter.setPen(theme.foreground())
     painter.translate(centre)
     painter.rotate(-90)
     painter.drawText(QRectF(-150, -20, 300, 40), _Align.AlignCenter, text)
@@ -125,7 +125,7 @@ def draw_key(painter: QPainter, rect: QRectF, entries: Sequence[tuple[str, QColo
     """Names beside their colours, in a column."""
     step = min(painter.fontMetrics().height() + 1.0, (rect.height() + 4) / max(len(entries), 1))
     top = rect.center().y() - step * len(entries) / 2
-    painter.setPen(theme.ink())
+    painter.setPen(theme.foreground())
     for number, (name, colour) in enumerate(entries):
         middle = top + (number + 0.5) * step
         painter.fillRect(QRectF(rect.left(), middle - 3, 10, 6), colour)

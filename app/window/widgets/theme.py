@@ -66,12 +66,12 @@ def apply() -> None:
     application.setStyleSheet(_STYLE + _DARK_STYLE * dark)
 
 
-def paper() -> QColor:
+def background() -> QColor:
     """The background of plots."""
     return QApplication.palette().color(_Role.Base)
 
 
-def ink() -> QColor:
+def foreground() -> QColor:
     return QApplication.palette().color(_Role.Text)
 
 

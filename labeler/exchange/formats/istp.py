@@ -248,7 +248,7 @@ def write_labels(writer: IstpWriter, table: LabelTable) -> None:
     )
     writer.variable(
         "provenance",
-        indices(table.made, np.int32),
+        indices(table.provenance_id, np.int32),
         "Who made the label, when, and from what",
         (0, max(len(table.provenance), 1)),
         VAR_NOTES="A place in the list in the global attribute Label_provenance, from 0",

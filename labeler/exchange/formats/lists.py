@@ -15,7 +15,7 @@ from labeler.exchange.contents import Contents
 from labeler.exchange.formats.catalogues import Catalogue, write_amda, write_sciqlop, write_votable
 from labeler.exchange.formats.delimited import write_csv
 from labeler.exchange.output_formats import LISTS, Format, choose_format
-from labeler.labels.intervals import NOT_MADE
+from labeler.labels.intervals import NO_PROVENANCE
 from labeler.output import atomic_output
 from labeler.project.class_table import is_own
 
@@ -56,7 +56,7 @@ def interval_columns(contents: Contents) -> tuple[Array, Array, dict[str, Sequen
         if span in free:
             notes[free.pop(span)] = note.text, note.author
         else:
-            rows.append((*span, UNLABELLED, NOT_MADE))
+            rows.append((*span, UNLABELLED, NO_PROVENANCE))
             notes.append((note.text, note.author))
     table = np.array(rows, np.int64).reshape(-1, 5)
     order = np.lexsort((table[:, 1], table[:, 0]))

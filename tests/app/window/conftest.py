@@ -4,7 +4,7 @@ from PyQt6.QtGui import QKeySequence, QMouseEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMessageBox
 
-from app.opening import Request, open_project
+from app.opening import OpenRequest, open_project
 from app.window.main_window import OPEN_WINDOWS, MainWindow
 from app.window.widgets import theme
 
@@ -82,7 +82,7 @@ def open_window(qtbot):
 
     def opened(*paths, **options):
         theme.apply()
-        request = Request(paths, **options)
+        request = OpenRequest(paths, **options)
         window = MainWindow(open_project(request), request)
         window.show()
         with qtbot.waitActive(window):

@@ -8,14 +8,14 @@ import numpy as np
 from PyQt6.QtCore import QLocale, Qt
 from PyQt6.QtTest import QTest
 
-from app.opening import Request, open_project
+from app.opening import OpenRequest, open_project
 from app.window.distribution.volume import VolumeView
 from app.window.launch import make_application
 from app.window.main_window import MainWindow
 from labeler import utc
 
 application = make_application()
-window = MainWindow(open_project(request := Request([Path(sys.argv[1])])), request)
+window = MainWindow(open_project(request := OpenRequest([Path(sys.argv[1])])), request)
 window.show()
 session, plots = window.session, window.plots
 

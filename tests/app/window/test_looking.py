@@ -9,7 +9,7 @@ from PyQt6.QtCore import QPoint, QPointF, Qt
 from PyQt6.QtGui import QColor, QFontMetrics, QWheelEvent
 from PyQt6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QPushButton
 
-from app.opening import Request
+from app.opening import OpenRequest
 from app.window.distribution.volume import VolumeView
 from app.window.main_window import OPEN_WINDOWS
 from app.window.timeline.curves import CurveTrack
@@ -270,7 +270,7 @@ def test_an_empty_launch_offers_ways_in_and_survives_a_wrong_folder(open_window,
     person = open_window()
     assert person.window.welcome.isVisible()
     assert "2010" not in texts(person)
-    person.window.open_instead(Request([tmp_path]))
+    person.window.open_instead(OpenRequest([tmp_path]))
     assert "No usable MMS" in person.warning()
     [window] = OPEN_WINDOWS
     assert window.isVisible()

@@ -11,7 +11,7 @@ import numpy as np
 from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtTest import QTest
 
-from app.opening import Request, open_project
+from app.opening import OpenRequest, open_project
 from app.window.exchange.exporting import ExportDialog
 from app.window.exchange.importing import ImportDialog
 from app.window.launch import make_application
@@ -22,7 +22,7 @@ from labeler.classes import TOKENS, UNLABELLED
 project, scratch, seed = Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3])
 random = np.random.default_rng(seed)
 application = make_application()
-window = MainWindow(open_project(request := Request([project])), request)
+window = MainWindow(open_project(request := OpenRequest([project])), request)
 window.show()
 session = window.session
 
@@ -46,7 +46,7 @@ def edit():
     yield
 
 
-def take_in():
+def import_file():
     samples = session.samples
     wanted = random.choice(list(TOKENS), len(samples)).astype(np.int8)
     rows = zip(utc.iso_array(samples.epoch), utc.iso_array(samples.stop), wanted, strict=True)
@@ -92,7 +92,7 @@ def work(task):
             yield from task()
 
 
-steps, timer = work([edit, take_in, export, predict][seed % 4]), QTimer()
+steps, timer = work([edit, import_file, export, predict][seed % 4]), QTimer()
 timer.timeout.connect(lambda: next(steps))
 timer.start(1)
 application.exec()

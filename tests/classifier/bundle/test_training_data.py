@@ -9,7 +9,7 @@ from classifier.bundle.corpus import boundary_targets, corpus
 from classifier.bundle.lifting import lift
 from classifier.bundle.variation import vary
 from classifier.models import networks
-from classifier.models.files import Card, Model
+from classifier.models.files import Model, ModelCard
 from classifier.models.inference import Predictor
 from classifier.training.settings import Settings
 from labeler.classes import MSH, SW
@@ -65,7 +65,7 @@ def test_the_twin_unfolds_exactly_into_the_papers_network(labelled):
     values = corpus("paper", labelled, 20, 1).values.astype(np.float32)
     twin, rng = paper_start.twin(), np.random.default_rng(0)
     twin.set_weights([w + 0.05 * rng.random(w.shape) for w in twin.get_weights()])
-    model = Model("unfolded", Path(), "", Card("paper", "paper"), paper_start.unfolded(twin))
+    model = Model("unfolded", Path(), "", ModelCard("paper", "paper"), paper_start.unfolded(twin))
     network = networks.load(model)
     assert network.count_params() == 915_492
     expected = np.asarray(twin(paper_start.views(values)))
@@ -83,7 +83,7 @@ def test_truth_covers_each_pass_without_a_hole():
 
 
 def test_a_small_rebuild_learns_and_records_its_days(real_data, tmp_path):
-    plan = build.Plan(20_000, Settings(3, 3e-3, 128))
+    plan = build.BuildPlan(20_000, Settings(3, 3e-3, 128))
     sources = "2021-02-13", "2021-08-14"
     model = build.build("spectrum", plan, real_data, tmp_path / "small.keras", sources=sources)
     assert model.card.days == ("2021-02-13", "2021-08-14", "2021-08-15")

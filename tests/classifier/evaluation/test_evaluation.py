@@ -63,14 +63,14 @@ def scored():
     days = utc.parse("2017-11-30 12:00"), utc.parse("2017-12-01 12:00")
     samples = Samples(np.add.outer(days, [0, 4_500_000_000]).ravel())
 
-    def run(codes, provenance=(), made=0, simulated=False, kind=None, **card):
+    def run(codes, provenance=(), provenance_id=0, simulated=False, kind=None, **card):
         model = open_model("spectrum")
         model = replace(model, card=replace(model.card, **{"days": ()} | card))
         classes = (*DEFAULT_CLASSES, LOBE)
         predictions = replace(Predictions.on(samples, classes=classes), models=(model.id,))
         predictions.model[:], predictions.probability[:] = 0, [0, 0, 0, 1, 0]
         labels = LabelSet(
-            {1: covering(samples, slice(None), np.int8(codes), made=made)},
+            {1: covering(samples, slice(None), np.int8(codes), provenance_id=provenance_id)},
             provenance,
             classes,
             kind,

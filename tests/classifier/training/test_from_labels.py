@@ -12,7 +12,7 @@ from classifier.models.inference import Predictor
 from classifier.simulator import balanced_codes, draw_distributions, draw_spectra
 from classifier.training import fitting
 from classifier.training.from_labels import train_on_labels
-from classifier.training.settings import PAPER_PRESET, SCRATCH, Request
+from classifier.training.settings import PAPER_PRESET, SCRATCH, TrainingRequest
 from labeler import utc
 from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
@@ -39,7 +39,7 @@ def project_with(folder, data, timeline, codes):
 def test_from_scratch_it_learns_the_labels_whatever_they_are(labelled, tmp_path):
     timeline, codes = labelled
     swapped = np.select([codes == SW, codes == MSP], [MSP, SW], codes).astype(np.int8)
-    plans, request = [], Request(start_from=SCRATCH, epochs=4, seed=5)
+    plans, request = [], TrainingRequest(start_from=SCRATCH, epochs=4, seed=5)
     model = train_on_labels(
         tmp_path / "m.keras", [(timeline, swapped)], request, on_plan=plans.append
     )
@@ -60,7 +60,7 @@ def test_a_seed_decides_the_model_and_an_interruption_keeps_the_best(labelled, t
             if result.number == 2:
                 raise KeyboardInterrupt
 
-        results, request = [], Request("spectrum", SCRATCH, seed=seed)
+        results, request = [], TrainingRequest("spectrum", SCRATCH, seed=seed)
         with pytest.raises(KeyboardInterrupt):
             train_on_labels(tmp_path / name, [labelled], request, on_epoch=stop_after_two)
         model = read_model(tmp_path / name)
@@ -121,7 +121,7 @@ def test_own_classes_are_learned_and_regions_without_labels_survive(
 
 
 def test_the_papers_recipe():
-    request = Request(paper_recipe=True, seed=3)
+    request = TrainingRequest(paper_recipe=True, seed=3)
     settings = request.settings("paper", fine_tuning=False)
     assert settings == replace(PAPER_PRESET, seed=3)
     assert (settings.epochs, settings.learning_rate, settings.patience) == (500, 1e-6, None)
@@ -141,7 +141,9 @@ def test_too_few_labels_are_explained(labelled, tmp_path, counts, cause):
     codes[:] = UNLABELLED
     codes[: sum(counts.values())] = np.repeat(list(counts), list(counts.values()))
     with pytest.raises(LabelerError, match=cause):
-        train_on_labels(tmp_path / "m.keras", [(timeline, codes)], Request(), DEFAULT_CLASSES)
+        train_on_labels(
+            tmp_path / "m.keras", [(timeline, codes)], TrainingRequest(), DEFAULT_CLASSES
+        )
     assert not (tmp_path / "m.keras").exists()
 
 

@@ -12,9 +12,9 @@ from labeler.archive.samples import Samples
 from labeler.classes import DEFAULT_CLASSES, IF, MSH, MSP, SW, UNK, UNLABELLED
 from labeler.crossings.records import Kind, Verdict
 from labeler.errors import LabelerError
-from labeler.exchange.agreement import Agreement, Level
+from labeler.exchange.agreement import Level, TrackAgreement
 from labeler.exchange.contents import SampleLabels
-from labeler.exchange.importing import Plan
+from labeler.exchange.importing import ImportPlan
 from labeler.exchange.references import References
 from labeler.ions import SAMPLE_NS
 from labeler.labels.intervals import Origin, Provenance, intervals
@@ -48,7 +48,7 @@ def test_an_import_is_one_step_with_its_notes(project, text_file):
     paint(project, 0, 2, SW)
     Notes(project.database).add([Note(1, DAY, DAY + 1, "mine")])
     before = hours(project)
-    plan = Plan.read(project, text_file(LIST))
+    plan = ImportPlan.read(project, text_file(LIST))
     assert "Labelled differently here: 60.0 min painted." in plan.summary()
     assert hours(project) == before
     plan.into_labels(project)
@@ -58,7 +58,7 @@ def test_an_import_is_one_step_with_its_notes(project, text_file):
     assert (hours(project), notes(project)) == (before, ["mine"])
     project.labels.redo()
     assert (hours(project), notes(project)) == (after, ["mine", "jets"])
-    assert "Nothing" in Plan.read(project, text_file(LIST)).into_labels(project)
+    assert "Nothing" in ImportPlan.read(project, text_file(LIST)).into_labels(project)
     project.labels.undo()
     paint(project, 5, 6, SW)
     assert notes(project) == ["mine"]
@@ -67,7 +67,7 @@ def test_an_import_is_one_step_with_its_notes(project, text_file):
 def test_an_import_of_notes_alone_is_a_step_too(project, text_file):
     paint(project, 1, 4, MSH)
     painted = hours(project)
-    Plan.read(project, text_file(LIST)).into_labels(project)
+    ImportPlan.read(project, text_file(LIST)).into_labels(project)
     project.labels.undo()
     assert (hours(project), notes(project)) == (painted, [])
     project.labels.redo()
@@ -77,11 +77,11 @@ def test_an_import_of_notes_alone_is_a_step_too(project, text_file):
 def test_crossings_cannot_be_merged_into_labels(project, text_file):
     path = text_file("time,probe,kind,direction\n2019-01-05 01:00,1,bow_shock,1\n")
     with pytest.raises(LabelerError, match="lists crossings"):
-        Plan.read(project, path).merge(project)
+        ImportPlan.read(project, path).merge(project)
 
 
 def test_a_plan_is_refused_once_the_labels_have_changed(project, text_file):
-    plan = Plan.read(project, text_file(LIST))
+    plan = ImportPlan.read(project, text_file(LIST))
     paint(project, 0, 2, SW)
     with pytest.raises(LabelerError, match="have changed"):
         plan.into_labels(project, overwrite=False)
@@ -90,7 +90,7 @@ def test_a_plan_is_refused_once_the_labels_have_changed(project, text_file):
 def test_a_failure_at_the_end_leaves_nothing(project, text_file):
     text = f"start,stop,label,parent,note\n2019-01-05,2019-01-06,LOBE,MSP,{'x' * 20_000}\n"
     with pytest.raises(LabelerError, match="over the limit"):
-        Plan.read(project, text_file(text)).into_labels(project)
+        ImportPlan.read(project, text_file(text)).into_labels(project)
     assert (hours(project), project.classes) == ([], DEFAULT_CLASSES)
 
 
@@ -114,14 +114,14 @@ def test_own_classes_come_along_by_token(run, project, tmp_path):
         paint(theirs, 1, 2, sheet.code)
     class_table.add(project, "Plasma sheet", MSP)
     run("export", theirs.folder, "-o", out := tmp_path / "theirs.xml")
-    Plan.read(project, out).into_labels(project)
+    ImportPlan.read(project, out).into_labels(project)
     assert [row[2] for row in hours(project)] == ["LOBE", "PS"]
     assert class_table.find(project.classes, "lobe").colour == lobe.colour
     with Project.create(tmp_path / "third") as third:
         class_table.add(third, "Lobe", MSH)
         for source in (out, theirs.folder):
             with pytest.raises(LabelerError, match="LOBE is part of"):
-                Plan.read(third, source)
+                ImportPlan.read(third, source)
 
 
 def test_simulated_and_real_never_mix(run, labelled, project, tmp_path):
@@ -142,14 +142,14 @@ def test_simulated_and_real_never_mix(run, labelled, project, tmp_path):
 
 
 def test_the_spacecraft(project, text_file):
-    Plan.read(project, text_file(LIST), 3).into_labels(project)
-    Plan.read(project, text_file(LIST.replace("-05", "-06"))).into_labels(project)
+    ImportPlan.read(project, text_file(LIST), 3).into_labels(project)
+    ImportPlan.read(project, text_file(LIST.replace("-05", "-06"))).into_labels(project)
     assert (project.labels.probes, len(hours(project, 3))) == ([3], 2)
     both = "start,stop,label,probe\n2019-01-05,2019-01-06,SW,MMS1\n2019-01-05,2019-01-06,IF,2\n"
-    Plan.read(project, text_file(both)).into_labels(project)
+    ImportPlan.read(project, text_file(both)).into_labels(project)
     assert (hours(project, 1)[0][2], hours(project, 2)[0][2]) == ("SW", "IF")
     with pytest.raises(LabelerError, match="probe="):
-        Plan.read(project, text_file(LIST))
+        ImportPlan.read(project, text_file(LIST))
 
 
 def test_labels_of_a_spacecraft_without_data_do_not_change_the_default(
@@ -180,7 +180,7 @@ def test_a_merge_keeps_authorship_and_both_sides_of_a_conflict(run, halves):
     assert "03:00:00 to 2019-01-05 04:00:00: mine SW (ann), theirs IF (bo)" in out
     with Project(halves[0]) as ann:
         assert hours(ann) == [(0, 4, "SW", "ann"), (4, 6, "IF", "bo"), (8, 9, "MSP", "bo")]
-        assert set(ann.labels.origins(ann.labels.intervals(1)["made"])) == {Origin.PAINTED}
+        assert set(ann.labels.origins(ann.labels.intervals(1)["provenance_id"])) == {Origin.PAINTED}
         [row] = References(ann.database).get("Conflicts with bo").intervals.tolist()
         assert row[:3] == (DAY + 3 * utc.HOUR, DAY + 4 * utc.HOUR, IF)
     assert "0.00% agree" in run("compare", halves[0], "Conflicts with bo")[1]
@@ -220,14 +220,16 @@ def test_agreement_matches_scikit_learn():
     second = np.roll(first, 7)
     rows = [SampleLabels(epoch, codes, None).intervals() for codes in (first, second)]
     both = (first != UNLABELLED) & (second != UNLABELLED)
-    found = Agreement.between(*rows, DEFAULT_CLASSES, Samples(epoch))
+    found = TrackAgreement.between(*rows, DEFAULT_CLASSES, Samples(epoch))
     expected = confusion_matrix(first[both], second[both], labels=[SW, IF, MSH, MSP, UNK])
     np.testing.assert_array_equal(found.confusion, expected)
-    np.testing.assert_array_equal(Agreement.between(*rows, DEFAULT_CLASSES).confusion, expected)
+    np.testing.assert_array_equal(
+        TrackAgreement.between(*rows, DEFAULT_CLASSES).confusion, expected
+    )
     assert found.kappa == pytest.approx(cohen_kappa_score(first[both], second[both]))
     differing = (found.disagreements["stop"] - found.disagreements["start"]).sum() / SAMPLE_NS
     assert differing == (first != second)[both].sum()
-    coarse = Agreement.between(*rows, DEFAULT_CLASSES, Samples(epoch), Level.COARSE)
+    coarse = TrackAgreement.between(*rows, DEFAULT_CLASSES, Samples(epoch), Level.COARSE)
     assert (coarse.tokens[:2], coarse.confusion[0, 0]) == (["SW", "MSH"], expected[:2, :2].sum())
 
 
@@ -244,5 +246,5 @@ def test_the_model_and_its_classify_output_are_the_same_track(run, labelled, tmp
 def test_merging_again_adds_no_second_track_of_the_same_conflicts(project, text_file):
     paint(project, 0, 2, SW)
     for _ in range(2):
-        Plan.read(project, text_file(LIST)).merge(project)
+        ImportPlan.read(project, text_file(LIST)).merge(project)
     assert len(References(project.database).names()) == 1

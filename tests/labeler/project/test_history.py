@@ -14,8 +14,8 @@ from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.classes import MSH, SW, TOKENS, UNLABELLED
 from labeler.errors import LabelerError
-from labeler.exchange.importing import Plan
-from labeler.labels.intervals import NOT_MADE, Origin
+from labeler.exchange.importing import ImportPlan
+from labeler.labels.intervals import NO_PROVENANCE, Origin
 from labeler.project.label_editor import LabelEditor
 from labeler.project.project import Project
 
@@ -35,7 +35,7 @@ class Labelling(RuleBasedStateMachine):
         self.folder = Path(tempfile.mkdtemp())
         Project.create(self.folder).close()
         self.open()
-        self.history = [np.array([[UNLABELLED, NOT_MADE]] * COUNT)]
+        self.history = [np.array([[UNLABELLED, NO_PROVENANCE]] * COUNT)]
         """Each state has a code and an origin for every sample."""
         self.head = 0
 
@@ -46,7 +46,7 @@ class Labelling(RuleBasedStateMachine):
     def expect(self, where, codes, origin):
         state = self.history[self.head].copy()
         state[where, 0] = codes
-        state[where, 1] = NOT_MADE if origin is None else origin
+        state[where, 1] = NO_PROVENANCE if origin is None else origin
         if not np.array_equal(state, self.history[self.head]):
             self.head += 1
             self.history[self.head :] = [state]
@@ -67,7 +67,7 @@ class Labelling(RuleBasedStateMachine):
         self.editor.accept(part, said[part], np.zeros(COUNT, int)[part], ["a model"], "Accept")
         where = np.zeros(COUNT, bool)
         where[part] = True
-        where &= np.isin(self.history[self.head][:, 1], [NOT_MADE, Origin.ACCEPTED])
+        where &= np.isin(self.history[self.head][:, 1], [NO_PROVENANCE, Origin.ACCEPTED])
         where &= said != UNLABELLED
         self.expect(where, said[where], Origin.ACCEPTED)
 
@@ -79,7 +79,7 @@ class Labelling(RuleBasedStateMachine):
         (file := self.folder / "list.csv").write_text(
             f"start,stop,label\n{start},{stop},{TOKENS[code]}"
         )
-        Plan.read(self.project, file, 1).into_labels(self.project)
+        ImportPlan.read(self.project, file, 1).into_labels(self.project)
         self.editor.refresh()
         codes, origins = self.history[self.head].T
         where = np.zeros(COUNT, bool)

@@ -10,7 +10,7 @@ from labeler.predictions.predictions import ModelId
 from labeler.predictions.proposals import propose
 from labeler.project.label_editor import LabelEditor
 from labeler.project.project import Project
-from labeler.project.review_store import Ledger
+from labeler.project.review_store import ReviewStore
 from labeler.review.accepting import accept, concede, confirm
 from labeler.review.assessment import Assessor
 from labeler.review.audit import Audit, Tally
@@ -51,7 +51,7 @@ def spans(items, reason):
 
 
 def marks_in(project):
-    return Ledger(project.database).snapshot(project.labels, 1).on(SAMPLES)
+    return ReviewStore(project.database).snapshot(project.labels, 1).on(SAMPLES)
 
 
 def test_one_correction_mends_its_like_and_nothing_else(assessor):
@@ -101,9 +101,9 @@ def test_accepted_labels_name_a_layer_that_can_be_run_again(assessor, project):
     editor.paint(IN_THE_STORM, SW, "Paint")
     accept(project, editor, assessor.assess(marks_in(project), learning=True), slice(None), "All")
     assert (editor.origins(IN_THE_STORM) == Origin.PAINTED).all()
-    source = project.labels.provenance[editor.made[0]].source
+    source = project.labels.provenance[editor.provenance_id[0]].source
     sha256 = re.fullmatch(rf"refit (\w+) of {re.escape(str(MODEL))}", source)[1]
-    layer = Layer.read(Ledger(project.database).layer(sha256))
+    layer = Layer.read(ReviewStore(project.database).layer(sha256))
     again = propose(SAMPLES, refitted(assessor.predictions, {0: layer})).codes
     assert (again == editor.codes).all()
     assert (again != SAID).sum() > 1000
@@ -177,7 +177,7 @@ def test_conceding_a_learned_slip_names_the_bare_model(assessor, project):
     assessment = assessor.assess(marks_in(project), learning=True)
     concede(project, editor, assessment, slip, MSH, "Take MSH", np.ones(200, bool))
     assert (editor.codes[slip] == MSH).all()
-    assert {project.labels.provenance[n].source for n in editor.made[slip]} == {
+    assert {project.labels.provenance[n].source for n in editor.provenance_id[slip]} == {
         f"{MODEL}, confirmed"
     }
 

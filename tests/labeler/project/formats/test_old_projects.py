@@ -13,7 +13,7 @@ from labeler.exchange.references import References
 from labeler.project.label_editor import LabelEditor
 from labeler.project.notes import Notes
 from labeler.project.project import FORMAT_VERSION, Project, file_of
-from labeler.project.review_store import Ledger
+from labeler.project.review_store import ReviewStore
 from labeler.project.verdicts import Verdicts
 from labeler.review.audit import Audit
 
@@ -38,9 +38,9 @@ def test_it_opens_whole(version, tmp_path):
         assert [note.text for note in Notes(database).within(1)] == ["Quiet, and empty"]
         assert References(database).get("list").intervals_in(project.classes)["code"] == [4]
         assert Verdicts(database).of(1)[0].time == SAMPLES.epoch[10]
-        marks = Ledger(database).snapshot(project.labels, 1).on(SAMPLES)
+        marks = ReviewStore(database).snapshot(project.labels, 1).on(SAMPLES)
         assert (marks.skipped.sum(), marks.decided.sum()) == (13, 10)
-        assert Ledger(database).layer("ab12") == b"layer"
+        assert ReviewStore(database).layer("ab12") == b"layer"
         assert Audit(database, editor).tally.answered == 1
         assert editor.redo().description == "Label 10 samples UNK"
         while editor.undo():
