@@ -16,7 +16,7 @@ from labeler.exchange.formats import rows
 from labeler.exchange.formats.lists import interval_columns, write_intervals
 from labeler.exchange.formats.sheet import Sheet, column_key
 from labeler.exchange.importing import ImportPlan
-from labeler.labels.intervals import Origin, Provenance, intervals
+from labeler.labels.intervals import Provenance, intervals
 from labeler.project import class_table
 from labeler.project.project import Project, is_project
 from labeler.selection.arguments import (
@@ -146,7 +146,7 @@ def paint(
         code = UNLABELLED if label is None else rows.class_code(str(label), opened.classes)
         opened.labels.write(
             {checked_probe(probe) or opened.only_probe(): intervals(first, last, code)},
-            [Provenance(Origin.PAINTED)],
+            [Provenance.painted()],
             "Erase from Python" if code == UNLABELLED else f"Paint {label} from Python",
         )
 

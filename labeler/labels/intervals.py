@@ -1,6 +1,7 @@
 """Labels as arrays of time intervals."""
 
 import getpass
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import IntEnum
@@ -52,6 +53,28 @@ class Provenance:
     """The model it was accepted from, or the file it was imported from."""
     author: str = field(default_factory=login_name)
     made_at: str = field(default_factory=_now)
+    checked: bool = False
+    """Whether a person painted it, or accepted it while looking at it."""
+    model: str = ""
+    """The `short_hash` of the model that proposed it, if one did."""
+
+    @classmethod
+    def painted(cls) -> "Provenance":
+        return cls(Origin.PAINTED, checked=True)
+
+    @classmethod
+    def parse(
+        cls, origin: Origin, source: str, author: str, made_at: str, checked: bool | None = None
+    ) -> "Provenance":
+        """From the texts of a file, where a source names its model as `name (hash)`.
+
+        Files of format 1 have no `checked`, and end the source with ", confirmed" instead.
+        """
+        plain = source.removesuffix(", confirmed") if origin == Origin.ACCEPTED else source
+        if checked is None:
+            checked = origin == Origin.PAINTED or plain != source
+        hashes = [] if origin == Origin.PAINTED else re.findall(r"\(([0-9a-f]{12})\)", plain)
+        return cls(origin, plain, author, made_at, checked, hashes[-1] if hashes else "")
 
 
 def intervals(

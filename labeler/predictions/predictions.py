@@ -24,8 +24,13 @@ class ModelId:
     sha256: str
     """Of the model's file."""
 
+    @property
+    def short_hash(self) -> str:
+        """How labels and outputs name the model."""
+        return self.sha256[:12]
+
     def __str__(self) -> str:
-        return f"{self.name} ({self.sha256[:12]})"
+        return f"{self.name} ({self.short_hash})"
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ class LabelEditor:
         if done[only].all():
             return None
         rows = covering(self.samples, part, code, only=only)
-        return self._write(rows, [Provenance(Origin.PAINTED)], description)
+        return self._write(rows, [Provenance.painted()], description)
 
     def accept(
         self, part: slice, codes: Codes, source: Array, sources: Sequence[str], description: str

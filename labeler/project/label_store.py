@@ -71,7 +71,7 @@ class LabelStore:
             alive = "added_by <= ?2 AND (removed_by IS NULL OR removed_by > ?2)"
             self._rows = {probe: self._select(probe, alive, self._head) for probe in _PROBES}
             self.provenance = [
-                Provenance(Origin(origin), *rest)
+                Provenance.parse(Origin(origin), *rest)
                 for origin, *rest in database.query(
                     "SELECT origin, source, author, made_at FROM provenance ORDER BY id"
                 )
@@ -130,7 +130,16 @@ class LabelStore:
             sql.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?)", tuple(vars(edit).values()))
             sql.executemany(
                 "INSERT INTO provenance VALUES (?, ?, ?, ?, ?)",
-                [(i, *vars(p).values()) for i, p in enumerate(provenance, len(self.provenance))],
+                [
+                    (
+                        i,
+                        p.origin,
+                        p.source + ", confirmed" * (p.checked and p.origin == Origin.ACCEPTED),
+                        p.author,
+                        p.made_at,
+                    )
+                    for i, p in enumerate(provenance, len(self.provenance))
+                ],
             )
             for probe, (removed, added) in plans.items():
                 sql.executemany(

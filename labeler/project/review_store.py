@@ -31,7 +31,7 @@ _LEARNING: Final = "learning"
 
 
 def _is_confirmed(made: Provenance) -> bool:
-    return made.origin == Origin.ACCEPTED and made.source.endswith(CONFIRMED)
+    return made.origin == Origin.ACCEPTED and made.checked
 
 
 def _is_checked(made: Provenance) -> bool:

@@ -11,7 +11,7 @@ from labeler.predictions.predictions import ModelId
 from labeler.project.label_editor import LabelEditor
 from labeler.project.label_store import Edit
 from labeler.project.project import Project
-from labeler.project.review_store import CONFIRMED, ReviewStore, is_unchecked
+from labeler.project.review_store import ReviewStore, is_unchecked
 from labeler.review.assessment import Assessment
 
 
@@ -70,7 +70,10 @@ def concede(
 def _write_confirmed(
     editor: LabelEditor, rows: Intervals, models: Sequence[ModelId], description: str
 ) -> Edit | None:
-    made = [Provenance(Origin.ACCEPTED, f"{model}{CONFIRMED}") for model in models]
+    made = [
+        Provenance(Origin.ACCEPTED, str(model), checked=True, model=model.short_hash)
+        for model in models
+    ]
     edit = editor.store.write({editor.probe: rows}, made, description)
     if edit:
         editor.refresh(edit.start, edit.stop)

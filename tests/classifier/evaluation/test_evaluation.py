@@ -93,7 +93,7 @@ def test_days_of_training_are_left_out_only_of_their_own_kind_of_data(scored):
 
 def test_labels_accepted_from_the_model_or_an_ancestor_are_left_out(scored):
     sources = str(open_model("spectrum").id), f"old ({'a' * 12})", f"other ({'b' * 12})"
-    provenance = [*(Provenance(Origin.ACCEPTED, s) for s in sources), Provenance(Origin.PAINTED)]
+    provenance = [*(Provenance(Origin.ACCEPTED, s) for s in sources), Provenance.painted()]
     result = scored([MSP, MSP, SW, MSP], provenance, np.arange(4), ancestors=("a" * 64,))
     assert (result.left_out, result.scores.accuracy) == ({LEFT_OUT[Use.OWN_VERDICT]: 2}, 0.5)
     assert result.cell(SW, MSP)["epoch"].tolist() == [utc.parse("2017-12-01 12:00")]
@@ -108,7 +108,7 @@ def test_a_project_and_a_label_file_give_the_same_figures(run, predicted_pass, t
     with Project.create(tmp_path / "project", [folder]) as project:
         assert "nothing to score" in run("evaluate", project.folder)[2]
         rows = covering(Samples(truth.epoch), slice(None), truth.codes)
-        project.labels.write({1: rows}, [Provenance(Origin.PAINTED)], "Paint")
+        project.labels.write({1: rows}, [Provenance.painted()], "Paint")
     status, out, _ = run("evaluate", project.folder, "--by-month", "-o", tmp_path / "a.json")
     assert (status, "simulated samples" in out, "\n2017-11 " in out) == (0, True, True)
     assert run("evaluate", folder, "--labels", truth.labels_path, "-o", tmp_path / "b.json")[0] == 0

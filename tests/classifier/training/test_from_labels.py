@@ -18,7 +18,7 @@ from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
 from labeler.classes import DEFAULT_CLASSES, IF, MSH, MSP, SW, UNK, UNLABELLED
 from labeler.errors import LabelerError
-from labeler.labels.intervals import Origin, Provenance, covering
+from labeler.labels.intervals import Provenance, covering
 from labeler.project import class_table
 from labeler.project.project import Project
 
@@ -32,7 +32,7 @@ def labelled(predicted_pass):
 def project_with(folder, data, timeline, codes):
     project = Project.create(folder, [data])
     rows = covering(timeline.samples, slice(None), codes, only=codes != UNLABELLED)
-    project.labels.write({1: rows}, [Provenance(Origin.PAINTED)], "Paint")
+    project.labels.write({1: rows}, [Provenance.painted()], "Paint")
     return project
 
 
@@ -90,7 +90,7 @@ def test_own_classes_are_learned_and_regions_without_labels_survive(
         own = class_table.add(project, "Inner", MSP, token="INNER").code
         codes[truth == MSP], codes[truth == MSH] = own, MSH
         rows = covering(timeline.samples, slice(None), codes)
-        project.labels.write({1: rows}, [Provenance(Origin.PAINTED)], "Paint")
+        project.labels.write({1: rows}, [Provenance.painted()], "Paint")
     status, out, _ = run("train", project.folder, "-o", tmp_path / "Mine.keras", "--epochs", 4)
     assert (status, "It trains on no IF sample" in out, "Device: " in out) == (0, True, True)
 

@@ -216,7 +216,7 @@ def test_a_timetable_needs_to_be_told_its_class(text_file):
 def test_a_time_moved_in_another_program_wins_over_the_exact_one(tmp_path):
     start = utc.parse("2019-01-05 16:00:00.123456789")
     rows = {1: intervals(np.array([start]), np.array([start + utc.HOUR]), SW)}
-    write_intervals(path := tmp_path / "a.json", Contents("", rows, [Provenance(Origin.PAINTED)]))
+    write_intervals(path := tmp_path / "a.json", Contents("", rows, [Provenance.painted()]))
     catalogue = json.loads(path.read_text())
     catalogue["events"][0]["stop"] = "2019-01-05T16:30:00"
     path.write_text(json.dumps(catalogue))

@@ -3,7 +3,7 @@ import pytest
 
 from labeler.classes import DEFAULT_CLASSES, MSH, MSP, UNK
 from labeler.errors import LabelerError
-from labeler.labels.intervals import Origin, Provenance, intervals
+from labeler.labels.intervals import Provenance, intervals
 from labeler.project import class_table
 from labeler.project.project import Project
 
@@ -50,7 +50,7 @@ def test_a_name_may_be_in_any_script_but_the_parent_is_a_region(project):
 def test_a_used_class_stays_even_after_an_undo(project):
     used, unused = (class_table.add(project, name, MSP) for name in ("Lobe", "Mantle"))
     rows = intervals(np.array([0]), np.array([10**10]), used.code)
-    project.labels.write({1: rows}, [Provenance(Origin.PAINTED)], "Label")
+    project.labels.write({1: rows}, [Provenance.painted()], "Label")
     project.labels.undo()
     for kept in (used, DEFAULT_CLASSES[0]):
         with pytest.raises(LabelerError, match="cannot be removed"):

@@ -11,7 +11,7 @@ import pytest
 from labeler import utc
 from labeler.classes import MSH, SW
 from labeler.errors import LabelerError
-from labeler.labels.intervals import Origin, Provenance, intervals
+from labeler.labels.intervals import Provenance, intervals
 from labeler.project import backups
 from labeler.project.database import DamagedProject, StorageError
 from labeler.project.lock import ProjectInUse
@@ -21,7 +21,7 @@ from labeler.project.project import FORMAT_VERSION, Project, file_of
 def label(project, start, stop, code=SW, count=1):
     starts = (start + np.arange(count) * (stop - start)) * utc.SECOND
     rows = intervals(starts, starts + (stop - start) * utc.SECOND, code)
-    return project.labels.write({1: rows}, [Provenance(Origin.PAINTED)], "Label")
+    return project.labels.write({1: rows}, [Provenance.painted()], "Label")
 
 
 def stored(folder):
@@ -153,7 +153,7 @@ def test_labels_outlive_their_data(simulated_pass, tmp_path):
     with Project.create(tmp_path / "project", [data]) as project:
         samples = project.timeline(1).samples
         rows = intervals(samples.epoch[[10]], samples.stop[[19]], MSH)
-        project.labels.write({1: rows}, [Provenance(Origin.PAINTED)], "Label")
+        project.labels.write({1: rows}, [Provenance.painted()], "Label")
         moved = data.rename(tmp_path / "moved")
         assert "no such file" in str(project.timeline(1).archive.problems[0])
         [file] = moved.rglob("*dis-moms*.cdf")

@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QFileDialog
 from classifier.models.catalogue import chosen_name, model_names, open_model
 from labeler.archive.samples import Samples
 from labeler.classes import IF, MSH, MSP, SW
-from labeler.labels.intervals import Origin, Provenance, covering
+from labeler.labels.intervals import Provenance, covering
 from labeler.project.project import Project
 
 
@@ -20,7 +20,7 @@ def project(predicted_pass, tmp_path):
     folder, truth = predicted_pass
     with Project.create(tmp_path / "project", [folder]) as project:
         rows = covering(Samples(truth.epoch), slice(None), truth.codes)
-        project.labels.write({1: rows}, [Provenance(Origin.PAINTED)], "Paint")
+        project.labels.write({1: rows}, [Provenance.painted()], "Paint")
     return project.folder
 
 
