@@ -1,0 +1,1 @@
+"""What `classifier` exports for scripts and notebooks: all that involves a model."""
