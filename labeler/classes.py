@@ -1,15 +1,16 @@
 """The plasma regions, and the codes that stand for them in arrays and files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from labeler.arrays import Codes
+from labeler.arrays import Array, Codes
 
 UNLABELLED: Final = -128
-"""No verdict. UNK is a verdict: somebody looked, and it is a mixture or unclear."""
+"""No label. UNK is a label: somebody looked, and it is a mixture or unclear."""
 UNK: Final = -1
 SW: Final = 0
 IF: Final = 1
@@ -44,14 +45,41 @@ DEFAULT_CLASSES: Final = (
 )
 
 
+def map_codes(
+    codes: Codes, values: Mapping[int, object], default: object, dtype: DTypeLike = np.int8
+) -> Array:
+    """The value for each code, or `default` for a code that has none, by one table look-up."""
+    table = np.full(256, default, dtype)
+    table[list(values)] = list(values.values())
+    return table[np.asarray(codes, np.int8).view(np.uint8)]
+
+
+def class_positions(codes: Codes, classes: Sequence[RegionClass], default: int = -1) -> Array:
+    """The position in `classes` of each code's class, or `default`."""
+    positions = {each.code: position for position, each in enumerate(classes)}
+    return map_codes(codes, positions, default, np.int16)
+
+
 def parent_regions(codes: Codes, classes: Sequence[RegionClass]) -> Codes:
     """The codes with each of a project's own classes replaced by the region it counts as."""
-    table = np.arange(256).astype(np.int8)
-    table[[each.code for each in classes]] = [each.parent for each in classes]
-    return table[codes.view(np.uint8)]
+    parents = {each.code: each.parent for each in (*DEFAULT_CLASSES, *classes)}
+    return map_codes(codes, parents, UNLABELLED)
 
 
-TOKENS: Final = {region.code: region.token for region in DEFAULT_CLASSES}
+def classes_by_code(classes: Sequence[RegionClass]) -> dict[int, RegionClass]:
+    return {each.code: each for each in classes}
+
+
+def tokens_by_code(classes: Sequence[RegionClass]) -> dict[int, str]:
+    return {each.code: each.token for each in classes}
+
+
+def counts_text(codes: Codes, classes: Sequence[RegionClass]) -> str:
+    """How many codes there are of each class, as "SW 1,200, IF 0, ..."."""
+    return ", ".join(f"{each.token} {np.count_nonzero(codes == each.code):,}" for each in classes)
+
+
+TOKENS: Final = tokens_by_code(DEFAULT_CLASSES)
 
 RUBRIC: Final = {
     SW: (

@@ -10,7 +10,7 @@ import numpy as np
 from classifier.models.catalogue import choose
 from labeler import utc
 from labeler.archive.samples import Samples
-from labeler.archive.timeline import Progress, Timeline
+from labeler.archive.timeline import Timeline
 from labeler.classes import DEFAULT_CLASSES, RegionClass
 from labeler.errors import LabelerError, Problem, option
 from labeler.exchange.agreement import Level, TrackAgreement
@@ -18,8 +18,9 @@ from labeler.exchange.contents import ANY_PROBE, Contents, SampleLabels
 from labeler.exchange.reading import read_labels
 from labeler.exchange.references import References
 from labeler.exchange.stored import contents_of, ion_timeline
-from labeler.labels.spans import clipped
+from labeler.labels.intervals import clipped
 from labeler.predictions.predictions import Predictions
+from labeler.progress import Progress, no_progress
 from labeler.project.project import Project
 from labeler.words import counted
 
@@ -51,7 +52,7 @@ def compare(
     start: int = utc.EARLIEST,
     stop: int = utc.LATEST,
     level: Level = Level.CLASSES,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
 ) -> Comparison:
     """With a project, its samples are counted. Without one, both names are files."""
     classes = project.classes if project else DEFAULT_CLASSES

@@ -12,7 +12,7 @@ from classifier.models.catalogue import choose
 from classifier.training.sampling import balanced
 from labeler import utc
 from labeler.archive.samples import Samples
-from labeler.archive.timeline import Progress, Timeline
+from labeler.archive.timeline import Timeline
 from labeler.classes import UNLABELLED
 from labeler.crossings.records import Search
 from labeler.crossings.tables import companions
@@ -24,10 +24,10 @@ from labeler.exchange.formats.paper import MONTH_NAME, write_paper_cdf, write_pa
 from labeler.exchange.output_formats import LISTS, Format, choose_format
 from labeler.exchange.stored import contents_of, ion_timeline
 from labeler.exchange.table import STORED_ORIGINS, LabelTable
-from labeler.labels.intervals import Origin
-from labeler.labels.spans import length, outside_gaps
+from labeler.labels.intervals import Origin, length, outside_gaps
 from labeler.output import check_output
 from labeler.predictions.predictions import Predictions
+from labeler.progress import Progress, no_progress
 from labeler.project import backups
 from labeler.project.project import FILE_NAME, Project
 from labeler.review.project_crossings import project_crossings
@@ -69,9 +69,7 @@ class Exported:
     problems: list[Problem] = field(default_factory=list)
 
 
-def export(
-    project: Project, wanted: Export, progress: Progress = lambda share, what: None
-) -> Exported:
+def export(project: Project, wanted: Export, progress: Progress = no_progress) -> Exported:
     """It only reads the project, so another process may be editing it."""
     format = check(project, wanted)
     run = _Run(project, wanted, progress)

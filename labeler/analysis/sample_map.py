@@ -13,10 +13,11 @@ from threadpoolctl import threadpool_limits
 from labeler import cache, utc
 from labeler.analysis.pca import Components, principal_components
 from labeler.archive.cdf import Unreadable
-from labeler.archive.timeline import Progress, Timeline
+from labeler.archive.timeline import Timeline
 from labeler.arrays import Array, Epochs, Floats, Indices
 from labeler.errors import Problem
 from labeler.predictions.predictions import Predictions
+from labeler.progress import Progress, no_progress
 
 SPECTRUM_EV: Final = np.geomspace(12.0, 17_000.0, 32)
 """Spectra are compared on these energies, which every usual table covers."""
@@ -53,7 +54,7 @@ def cached_distribution_map(timeline: Timeline) -> Components | None:
 
 def distribution_map(
     timeline: Timeline,
-    progress: Progress = lambda share, text: None,
+    progress: Progress = no_progress,
     on_problem: Callable[[Problem], None] = lambda problem: None,
 ) -> Components | None:
     """The paper's PCA of log distributions, through the cache. Every file is read once."""

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from labeler.api.problems import warn_of
 from labeler.archive.files import default_roots
-from labeler.archive.timeline import Progress
 from labeler.download.order import PRODUCTS, Order
 from labeler.download.plan import make_plan
 from labeler.download.services import usual_folder
 from labeler.download.transfer import download
+from labeler.progress import Progress, no_progress
 from labeler.selection.arguments import PathLike, Time, path_of, tt2000
 
 
@@ -22,7 +22,7 @@ def fetch(
     probe: int | Collection[int] = 1,
     products: str | Collection[str] = PRODUCTS,
     burst: bool = False,
-    progress: Progress = lambda share, what: None,
+    progress: Progress = no_progress,
 ) -> list[Path]:
     """Download what is missing of [start, stop), by default into pyspedas's data folder.
 

@@ -1,6 +1,6 @@
 """Everything that one spacecraft measured, joined from the summaries of its files."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -22,9 +22,9 @@ from labeler.archive.summaries import (
 from labeler.arrays import Array, Epochs, Floats, Indices, runs, union
 from labeler.errors import Problem
 from labeler.ions import SAMPLE_NS, Distributions, Spectra
+from labeler.progress import Progress as Progress
+from labeler.progress import no_progress
 
-Progress = Callable[[float, str], None]
-"""Takes the share that is done, and what is being worked on."""
 _Source = TypeVar("_Source", bound=Source)
 
 
@@ -89,7 +89,7 @@ def nearest_first(sources: Iterable[_Source], start: int, stop: int) -> list[_So
 
 
 def load_timeline(
-    archive: Archive, probe: int, *, simulated: bool | None = None, progress: Progress | None = None
+    archive: Archive, probe: int, *, simulated: bool | None = None, progress: Progress = no_progress
 ) -> Timeline:
     """Read one spacecraft's files, through the cache."""
     sources = sources_of(archive.select(probe))

@@ -12,12 +12,12 @@ import numpy as np
 from labeler import utc
 from labeler.archive.cdf import CdfFile, Unreadable
 from labeler.archive.files import DIST, DataFile, scan
-from labeler.archive.timeline import Progress
 from labeler.download.listing import Listed, list_files
 from labeler.download.network import Network, Say, Unavailable
 from labeler.download.order import PRODUCTS, Order, Series, Share
 from labeler.download.services import SDC, SPDF, TITLES
 from labeler.errors import LabelerError
+from labeler.progress import Progress, no_progress
 
 _LAUNCH: Final = utc.parse("2015-03-13")
 
@@ -92,7 +92,7 @@ def make_plan(
     folder: Path,
     elsewhere: Sequence[Path] = (),
     *,
-    progress: Progress = lambda share, what: None,
+    progress: Progress = no_progress,
     say: Say = lambda remark: None,
 ) -> DownloadPlan:
     """Ask what there is. Files in `folder` or `elsewhere` count as present, in any layout."""

@@ -15,11 +15,11 @@ from requests import Response, codes
 from rich.filesize import decimal
 
 from labeler.archive.cdf import CdfFile, Unreadable
-from labeler.archive.timeline import Progress
 from labeler.download.network import Fault, Interrupted, Network, NotFound, Say, Unavailable
 from labeler.download.plan import DownloadPlan, Missing, Source
 from labeler.download.services import TITLES
 from labeler.errors import LabelerError, Problem
+from labeler.progress import Progress, no_progress
 
 PAUSES: Final = (1.0, 5.0, 20.0, 60.0)
 """Long enough to outlast a dropped network, or throttling that shows as refused connections."""
@@ -37,7 +37,7 @@ _ROUNDING: Final = 0.9
 def download(
     plan: DownloadPlan,
     *,
-    progress: Progress = lambda share, what: None,
+    progress: Progress = no_progress,
     say: Say = lambda remark: None,
     on_file: Callable[[Path], None] = lambda path: None,
 ) -> list[Problem]:

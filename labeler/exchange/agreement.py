@@ -10,8 +10,7 @@ from labeler.archive.samples import Samples
 from labeler.arrays import Array
 from labeler.classes import IF, SW, TOKENS, UNK, RegionClass
 from labeler.ions import SAMPLE_NS
-from labeler.labels.intervals import Intervals
-from labeler.labels.spans import joined_up, paired
+from labeler.labels.intervals import Intervals, joined_up, paired
 
 
 class Level(StrEnum):

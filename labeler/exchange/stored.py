@@ -7,10 +7,10 @@ import numpy as np
 
 from labeler import utc
 from labeler.archive.files import FGM
-from labeler.archive.timeline import Progress, Timeline, load_timeline
+from labeler.archive.timeline import Timeline, load_timeline
 from labeler.exchange.contents import Contents
-from labeler.labels.intervals import Origin
-from labeler.labels.spans import clipped
+from labeler.labels.intervals import Origin, clipped
+from labeler.progress import Progress, no_progress
 from labeler.project.notes import Notes
 from labeler.project.project import Project
 
@@ -37,7 +37,7 @@ def contents_of(
 
 
 def ion_timeline(
-    project: Project, probe: int, start: int, stop: int, progress: Progress | None = None
+    project: Project, probe: int, start: int, stop: int, progress: Progress = no_progress
 ) -> Timeline:
     """Without the field, whose files are slow to read and have no bearing on labels."""
     archive = project.archive().select(probe, start, stop)

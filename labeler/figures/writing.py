@@ -8,10 +8,10 @@ from matplotlib import style
 from matplotlib.backends.backend_pdf import PdfPages
 from pypdf import PdfWriter
 
-from labeler.archive.timeline import Progress
 from labeler.figures.drawing import STYLE, draw_page
 from labeler.figures.pages import Page, Subject, check_suffix
 from labeler.output import atomic_output, check_output
+from labeler.progress import Progress, no_progress
 
 _PAGES_AT_ONCE = 20
 
@@ -22,7 +22,7 @@ def write_figure(
     pages: Sequence[Page],
     *,
     overwrite: bool = False,
-    progress: Progress = lambda share, text: None,
+    progress: Progress = no_progress,
 ) -> list[Path]:
     """Returns the files. Pages that are files of their own have their names added to `path`."""
     check_suffix(path)

@@ -11,7 +11,7 @@ import numpy as np
 
 from labeler import utc
 from labeler.archive.cdf import Unreadable
-from labeler.archive.timeline import Progress, Timeline
+from labeler.archive.timeline import Timeline
 from labeler.arrays import Array, Codes, Epochs, Indices, runs
 from labeler.classes import UNK
 from labeler.errors import LabelerError, Problem, listed
@@ -19,6 +19,7 @@ from labeler.exchange.formats.istp import IstpWriter, Records, global_attributes
 from labeler.exchange.table import LabelTable
 from labeler.ions import SHAPE
 from labeler.output import atomic_output, check_output
+from labeler.progress import Progress, no_progress
 
 SAMPLES_PER_FILE: Final = 32_768
 """2 GB of distributions, which a reader can still load at once."""
@@ -69,7 +70,7 @@ def write_dataset(
     split: Array,
     *,
     overwrite: bool = False,
-    progress: Progress = lambda share, what: None,
+    progress: Progress = no_progress,
 ) -> tuple[list[Path], int, list[Problem]]:
     """The `chosen` samples of a timeline, whose rows `table` has. No file appears before all do.
 

@@ -13,8 +13,7 @@ from labeler.classes import IF, MSH, MSP, SW, UNK, UNLABELLED
 from labeler.exchange.contents import ANY_PROBE, Contents, Marker
 from labeler.exchange.formats.rows import Reading, direction_of, read_intervals, spans_of
 from labeler.exchange.formats.sheet import Sheet
-from labeler.labels.intervals import Intervals, intervals
-from labeler.labels.spans import joined_up
+from labeler.labels.intervals import Intervals, intervals, joined_up
 from labeler.project.notes import Note
 
 _TAI_1958_TO_TT2000: Final = -1_325_419_167_816_000_000
