@@ -12,7 +12,7 @@ REPEATS = 3
 
 
 def watch(window) -> None:
-    """A feature of the window, which says when it is first drawn, and when with all its data."""
+    """Say when the window is first drawn, and when with all its data."""
     from PyQt6.QtCore import QTimer
 
     def shown() -> None:
@@ -85,9 +85,14 @@ def main() -> None:
 if __name__ == "__main__":
     if sys.argv[1:]:
         from app import cli
-        from app.window import features
+        from app.window import launch
 
-        features.FEATURES += ("benchmarks.launch:watch",)
+        class Watched(launch.MainWindow):
+            def show(self):
+                watch(self)
+                super().show()
+
+        launch.MainWindow = Watched
         cli.main()
     else:
         main()

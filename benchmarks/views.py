@@ -47,9 +47,8 @@ def components_of_a_month() -> None:
 
 
 def analysis_of(desk: Desk):
-    from app.window.analysis.feature import Analysis
 
-    return desk.window.findChild(Analysis)
+    return desk.window.analysis
 
 
 def opening(desk: Desk, what: str, change) -> None:

@@ -1,7 +1,7 @@
 import tempfile
 from pathlib import Path
 
-from app.jobs.worker import Reporter
+from app.jobs.reporter import Reporter
 from classifier.simulator import write_pass
 
 

@@ -3,7 +3,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from app.jobs.worker import Reporter
+from app.jobs.reporter import Reporter
 from labeler.archive.files import FGM, Archive, DataFile, scan
 from labeler.archive.summaries import summarise
 from labeler.archive.timeline import sources_of

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Any, Final
 
-from app.jobs.worker import Reporter
+from app.jobs.reporter import Reporter
 from classifier.workflows import exporting
 from labeler.errors import LabelerError
 from labeler.exchange.formats.rows import NeedsLabel

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from app.jobs.worker import Reporter
+from app.jobs.reporter import Reporter
 from classifier.explanation.saliency import explain
 from classifier.models.catalogue import choose
 from classifier.models.inputs import Ions

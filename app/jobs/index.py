@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from app.jobs.worker import Reporter
+from app.jobs.reporter import Reporter
 from labeler.archive.files import scan
 from labeler.archive.summaries import files_of, is_cached, summarise
 from labeler.archive.timeline import nearest_first, sources_of

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from app.jobs.worker import Reporter
+from app.jobs.reporter import Reporter
 from classifier.models.catalogue import choose
 from classifier.prediction.files import predict_files
 from labeler.archive.files import IonSlot, scan

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from app.jobs.worker import Reporter
+from app.jobs.reporter import Reporter
 from labeler.analysis.sample_map import distribution_map
 from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline

@@ -8,57 +8,66 @@ job that stays to answer them.
 import _thread
 import json
 import os
-import pkgutil
-import queue
 import sys
 import threading
 import time
-from typing import Any, BinaryIO, Final
+from collections.abc import Callable
+from typing import BinaryIO, Final
 
-from labeler.errors import LabelerError, Problem
-
-JOBS: Final = {
-    "demo": "app.jobs.demo:simulate",
-    "download": "app.jobs.download:download",
-    "measure-download": "app.jobs.download:measure",
-    "explain": "app.jobs.explain:answer_questions",
-    "figure": "app.jobs.figure:save",
-    "map": "app.jobs.sample_map:map_distributions",
-    "export": "app.jobs.exchange:export",
-    "import": "app.jobs.exchange:import_file",
-    "index": "app.jobs.index:index",
-    "predict": "app.jobs.predict:predict",
-    "train": "app.jobs.train:train",
-}
-"""Each takes a `Reporter` and JSON arguments, and may return a JSON result."""
+from app.jobs.reporter import Reporter
+from labeler.errors import LabelerError
 
 TIDY_UP_SECONDS: Final = 1.0
-_PROGRESS_EVERY_SECONDS = 0.05
 
 
-class Reporter:
-    """A job's line to the window."""
+def _job(name: str) -> Callable[..., object]:
+    """Import one job alone. It takes a `Reporter` and JSON arguments, and may return JSON."""
+    match name:
+        case "demo":
+            from app.jobs.demo import simulate
 
-    def __init__(self) -> None:
-        # Libraries print to standard output, so it is kept for events and theirs is moved aside.
-        self._events = os.fdopen(os.dup(1), "w", buffering=1, encoding="ascii")
-        os.dup2(2, 1)
-        self._lock = threading.Lock()
-        self._last_progress = 0.0
-        self.requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        """What the window sends after the arguments, and None at the end."""
+            return simulate
+        case "download":
+            from app.jobs.download import download
 
-    def send(self, kind: str, value: Any = None) -> None:
-        with self._lock:
-            self._events.write(json.dumps([kind, value]) + "\n")
+            return download
+        case "measure-download":
+            from app.jobs.download import measure
 
-    def progress(self, share: float, text: str = "") -> None:
-        if (now := time.monotonic()) - self._last_progress > _PROGRESS_EVERY_SECONDS:
-            self._last_progress = now
-            self.send("progress", [share, text])
+            return measure
+        case "explain":
+            from app.jobs.explain import answer_questions
 
-    def problem(self, problem: Problem) -> None:
-        self.send("problem", [str(problem.path), problem.cause])
+            return answer_questions
+        case "figure":
+            from app.jobs.figure import save
+
+            return save
+        case "map":
+            from app.jobs.sample_map import map_distributions
+
+            return map_distributions
+        case "export":
+            from app.jobs.exchange import export
+
+            return export
+        case "import":
+            from app.jobs.exchange import import_file
+
+            return import_file
+        case "index":
+            from app.jobs.index import index
+
+            return index
+        case "predict":
+            from app.jobs.predict import predict
+
+            return predict
+        case "train":
+            from app.jobs.train import train
+
+            return train
+    raise ValueError(f"There is no job '{name}'")
 
 
 def _listen_until_input_closes(lines: BinaryIO, reporter: Reporter) -> None:
@@ -81,7 +90,7 @@ def main() -> None:
     arguments = json.loads(lines.readline())
     threading.Thread(target=_listen_until_input_closes, args=(lines, reporter), daemon=True).start()
     try:
-        reporter.send("done", pkgutil.resolve_name(JOBS[sys.argv[1]])(reporter, **arguments))
+        reporter.send("done", _job(sys.argv[1])(reporter, **arguments))
     except LabelerError as error:
         reporter.send("failed", str(error))
     except MemoryError:

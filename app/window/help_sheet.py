@@ -7,12 +7,12 @@ from PyQt6.QtCore import QSize
 from PyQt6.QtWidgets import QMessageBox, QTabWidget, QTextBrowser
 
 from app.window.editing.gestures import MOUSE_HELP
-from app.window.main_window import MainWindow
+from app.window.shell import Shell
 from app.window.widgets import theme
 from labeler.classes import RUBRIC, TOKENS
 
 
-def install(window: MainWindow) -> None:
+def add_help(window: Shell) -> None:
     sheet = window.add_view(
         "Help", "Keys and classes", lambda: HelpSheet(window), "F1", icon="mdi6.help-circle-outline"
     )
@@ -29,7 +29,7 @@ def install(window: MainWindow) -> None:
 
 
 class HelpSheet(QTabWidget):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Shell) -> None:
         super().__init__()
         self._window = window
         self._keys, self._classes = QTextBrowser(), QTextBrowser()

@@ -80,7 +80,7 @@ class Menus:
         action.deleteLater()
 
     def find(self, title: str) -> QAction:
-        """For scripts that work the window. Its parts use `MainWindow.feature`."""
+        """The action of that title, for scripts that work the window."""
         return next(entry.action for entry in self.entries if entry.title == title)
 
     def _of(self, menu: str) -> list[Entry]:

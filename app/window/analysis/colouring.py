@@ -6,10 +6,10 @@ import numpy as np
 from PyQt6.QtCore import QObject, QPointF, QRectF, pyqtSignal
 from PyQt6.QtGui import QColor, QFontMetricsF, QPainter
 
-from app.window.analysis.controls import choice
 from app.window.state.session import Session
 from app.window.timeline import raster
 from app.window.widgets import theme
+from app.window.widgets.controls import choice
 from labeler import utc
 from labeler.arrays import Array, Indices
 from labeler.classes import UNLABELLED

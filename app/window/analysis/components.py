@@ -5,12 +5,12 @@ from PyQt6.QtCore import QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QMouseEvent, QPainter, QPen
 from PyQt6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
-from app.window.analysis.controls import Canvas
-from app.window.analysis.feature import Analysis
+from app.window.analysis.context import AnalysisContext
 from app.window.distribution.axes import Axes, decade_ticks, round_ticks
 from app.window.distribution.scene import Scale, in_box
 from app.window.distribution.volume import VolumeView
 from app.window.widgets import theme
+from app.window.widgets.controls import Canvas
 from labeler.analysis.pca import Components
 from labeler.analysis.sample_map import SPECTRUM_EV
 from labeler.arrays import Array
@@ -18,12 +18,12 @@ from labeler.ions import SHAPE
 
 
 class ComponentView(QWidget):
-    def __init__(self, analysis: Analysis, count: int) -> None:
+    def __init__(self, context: AnalysisContext, count: int) -> None:
         super().__init__()
-        self._session = analysis.session
+        self._session = context.session
         self._found: Components | None = None
         self.shares, self._curve = Shares(count), Curve()
-        self.volume = VolumeView(analysis.session, analysis.pane.volume)
+        self.volume = VolumeView(context.session, context.pane.volume)
         self.volume.adjust(threshold=0.15, opacity=0.3)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._curve)

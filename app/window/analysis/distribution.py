@@ -9,16 +9,16 @@ from PyQt6.QtGui import QColor, QHideEvent, QMouseEvent, QPainter, QWheelEvent
 from PyQt6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from app.window.analysis import displayed_sample, pictures
-from app.window.analysis.controls import Canvas, LiveView, choice, row, switch
+from app.window.analysis.context import AnalysisContext
 from app.window.analysis.displayed_sample import QUANTITIES, BurstRecords, DisplayedSample
-from app.window.analysis.feature import Analysis
 from app.window.analysis.pictures import Shown
 from app.window.analysis.player import BURST_RECORD_NS
 from app.window.analysis.why import judge_of
 from app.window.distribution.scene import in_box, smoothed
 from app.window.distribution.volume import VolumeView
-from app.window.timeline.track import draw_notice
 from app.window.widgets import theme
+from app.window.widgets.controls import Canvas, LiveView, choice, row, switch
+from app.window.widgets.text import draw_notice
 from labeler.analysis.velocity import GSE_PLANES
 from labeler.ions import SHAPE, Distributions
 
@@ -34,12 +34,12 @@ _REACH_KM_S: Final = (200, 2600)
 
 
 class DistributionView(LiveView):
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, context: AnalysisContext) -> None:
         super().__init__()
         self.session, self._sample, self._player = (
-            analysis.session,
-            analysis.pane.sample,
-            analysis.player,
+            context.session,
+            context.pane.sample,
+            context.player,
         )
         self._thread, self._records = self.session.background(), BurstRecords()
         self._averaged: object = None
@@ -53,7 +53,7 @@ class DistributionView(LiveView):
         self.reach_km_s = 1200.0
         self.enlarged: int | None = None
         """The one channel whose sky map is shown."""
-        self.current, self.pinned = (Panel(self, analysis) for _ in range(2))
+        self.current, self.pinned = (Panel(self, context) for _ in range(2))
         for one, other in ((self.current, self.pinned), (self.pinned, self.current)):
             one.volume.adjusted.connect(partial(other.look_like, one))
         self.column.addLayout(row(self.picture, self.quantity, self.plane, None))
@@ -142,14 +142,14 @@ class DistributionView(LiveView):
 class Panel(QWidget):
     """One specimen under its title."""
 
-    def __init__(self, view: DistributionView, analysis: Analysis) -> None:
+    def __init__(self, view: DistributionView, context: AnalysisContext) -> None:
         super().__init__()
         self.view = view
         self.specimen: DisplayedSample | None = None
         self.shown: Shown | None = None
         self.notice = ""
         self._made_for: object = None
-        self.volume = VolumeView(analysis.session, analysis.pane.volume)
+        self.volume = VolumeView(context.session, context.pane.volume)
         self.sheet, self._titles, self._pages = (
             DistributionSheet(self),
             Titles(self),

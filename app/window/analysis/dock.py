@@ -1,5 +1,6 @@
 """The panel beside the timeline that holds the analysis views. It can float as a window."""
 
+from collections.abc import Callable, Mapping
 from typing import Final
 
 from PyQt6.QtCore import Qt
@@ -14,8 +15,9 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.window.analysis.controls import button, row
-from app.window.analysis.feature import VIEWS, Analysis, load
+from app.window.analysis.context import AnalysisContext
+from app.window.shell import Shell
+from app.window.widgets.controls import button, row
 from app.window.widgets.text import menu_text, plain_label
 from labeler.classes import UNLABELLED
 from labeler.words import counted
@@ -25,13 +27,19 @@ _TIMELINE_PX, _SIDE_PX = 800, 280
 
 
 class Dock(QDockWidget):
-    def __init__(self, analysis: Analysis) -> None:
-        super().__init__("Analysis", window := analysis.window)
-        self._analysis, self._views = analysis, dict[str, QWidget]()
+    def __init__(
+        self,
+        window: Shell,
+        context: AnalysisContext,
+        views: Mapping[str, Callable[[AnalysisContext], QWidget]],
+    ) -> None:
+        super().__init__("Analysis", window)
+        self._context, self._makers = context, views
+        self._views = dict[str, QWidget]()
         self._tabs, self._pages, content = QTabBar(), QStackedWidget(), QWidget()
         self._tabs.setDocumentMode(True)
         self._tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for title in VIEWS:
+        for title in views:
             self._tabs.addTab(title)
         self._tabs.currentChanged.connect(lambda index: self.bring_up(self._tabs.tabText(index)))
         column = QVBoxLayout(content)
@@ -39,7 +47,7 @@ class Dock(QDockWidget):
         column.setSpacing(0)
         column.addWidget(self._tabs)
         column.addWidget(self._pages, 1)
-        column.addWidget(HighlightBar(analysis))
+        column.addWidget(HighlightBar(context))
         self.setWidget(content)
         self.setAllowedAreas(
             Qt.DockWidgetArea.LeftDockWidgetArea | Qt.DockWidgetArea.RightDockWidgetArea
@@ -69,10 +77,10 @@ class Dock(QDockWidget):
 
     def bring_up(self, title: str) -> QWidget:
         if title not in self._views:
-            self._views[title] = load(VIEWS[title])(self._analysis)
+            self._views[title] = self._makers[title](self._context)
             self._pages.addWidget(self._views[title])
         self._pages.setCurrentWidget(self._views[title])
-        self._tabs.setCurrentIndex(list(VIEWS).index(title))
+        self._tabs.setCurrentIndex(list(self._makers).index(title))
         if self.isHidden() and not self.isFloating():
             self._make_room()
         self.show()
@@ -82,9 +90,9 @@ class Dock(QDockWidget):
 class HighlightBar(QWidget):
     """What can be done with the highlighted samples. It shows only while there are some."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, context: AnalysisContext) -> None:
         super().__init__()
-        self._highlight, self._session = analysis.highlight, analysis.session
+        self._highlight, self._session = context.highlight, context.session
         self._count, self._classes = plain_label(), QMenu(self)
         self._count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._classes.aboutToShow.connect(self._list_classes)

@@ -1,36 +1,63 @@
 """The Analyse menu. Each view is imported and made when it is first asked for."""
 
-import pkgutil
 from functools import cached_property, partial
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from PyQt6.QtCore import QObject
+from PyQt6.QtWidgets import QWidget
 
-from app.window.analysis.context import BurstTrack, FlagTrack
+from app.window.analysis.context import AnalysisContext
 from app.window.analysis.highlight import Highlight
 from app.window.analysis.player import Player
+from app.window.analysis.tracks import BurstTrack, FlagTrack
 from app.window.distribution.pane import SamplePane
-from app.window.main_window import MainWindow
+from app.window.review.state import Review
+from app.window.shell import Shell
 from app.window.timeline.panels import add_optional
 
+if TYPE_CHECKING:
+    from app.window.analysis.dock import Dock
+    from app.window.analysis.why import Why
+
+
+def _distribution(context: AnalysisContext) -> QWidget:
+    from app.window.analysis.distribution import DistributionView
+
+    return DistributionView(context)
+
+
+def _sample_map(context: AnalysisContext) -> QWidget:
+    from app.window.analysis.sample_map import MapView
+
+    return MapView(context)
+
+
+def _orbit(context: AnalysisContext) -> QWidget:
+    from app.window.analysis.orbit import OrbitView
+
+    return OrbitView(context)
+
+
+def _statistics(context: AnalysisContext) -> QWidget:
+    from app.window.analysis.statistics import StatisticsView
+
+    return StatisticsView(context)
+
+
 VIEWS: Final = {
-    "Distribution": "distribution:DistributionView",
-    "Sample map": "sample_map:MapView",
-    "Orbit": "orbit:OrbitView",
-    "Statistics": "statistics:StatisticsView",
+    "Distribution": _distribution,
+    "Sample map": _sample_map,
+    "Orbit": _orbit,
+    "Statistics": _statistics,
 }
 
 
-def load(name: str) -> Any:
-    return pkgutil.resolve_name(f"app.window.analysis.{name}")
-
-
-class Analysis(QObject):
-    def __init__(self, window: MainWindow) -> None:
+class AnalysisFeature(QObject):
+    def __init__(self, window: Shell, pane: SamplePane, review: Review) -> None:
         super().__init__(window)
-        self.window, self.session = window, window.session
-        self.pane = window.feature(SamplePane)
+        self._window, self.session, self.pane = window, window.session, pane
         self.highlight, self.player = Highlight(window), Player(self.session)
+        self._context = AnalysisContext(self.session, pane, review, self.highlight, self.player)
         add = partial(window.menus.add, "Analyse")
         for number, title in enumerate(VIEWS, 1):
             add(title, partial(self._toggle, title), f"Ctrl+{number}", group=10)
@@ -46,26 +73,26 @@ class Analysis(QObject):
             add(title, partial(self.player.toggle, way), key, group=40)
         add("Label what is highlighted", self.highlight.label_with_class_in_hand, "L", group=50)
         add("Next highlighted stretch", self.highlight.visit_next, "Shift+L", group=50)
-        add_optional(window, BurstTrack(self.session), 70, "Ctrl+5")
-        add_optional(window, FlagTrack(self.session), 71, "Ctrl+6")
-        window.add_view(
-            "Edit",
-            "Classes…",
-            lambda: load("classes:ClassEditor")(window.session),
-            "Ctrl+9",
-            group=25,
-        )
-        window.menus.add(
-            "File", "Save a figure…", lambda: load("figure:save_figure")(window), "Ctrl+P", group=45
-        )
+        add_optional(window.plots, window.menus, BurstTrack(self.session), 70, "Ctrl+5")
+        add_optional(window.plots, window.menus, FlagTrack(self.session), 71, "Ctrl+6")
+        window.menus.add("File", "Save a figure…", self._save_figure, "Ctrl+P", group=45)
 
     @cached_property
-    def dock(self) -> Any:
-        return load("dock:Dock")(self)
+    def dock(self) -> "Dock":
+        from app.window.analysis.dock import Dock
+
+        return Dock(self._window, self._context, VIEWS)
 
     @cached_property
-    def why(self) -> Any:
-        return load("why:Why")(self.session, self.pane)
+    def why(self) -> "Why":
+        from app.window.analysis.why import Why
+
+        return Why(self.session, self.pane)
+
+    def _save_figure(self) -> None:
+        from app.window.analysis.figure import save_figure
+
+        save_figure(self._window)
 
     def show(self, title: str) -> Any:
         """Open one of `VIEWS`, and return it."""

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QFileDialog
 
-from app.window.main_window import MainWindow
+from app.window.shell import Shell
 from app.window.widgets.dialogs import output_folder, remember_output
 from labeler import utc
 from labeler.errors import LabelerError
 from labeler.figures.pages import SUFFIXES, check_suffix
 
 
-def save_figure(window: MainWindow) -> None:
+def save_figure(window: Shell) -> None:
     session = window.session
     if session.visible.stop == session.visible.start:
         raise LabelerError("There are no ion data in view, so there is nothing to draw.")
@@ -30,7 +30,7 @@ def save_figure(window: MainWindow) -> None:
     dialog.open()
 
 
-def _start(window: MainWindow, path: Path) -> None:
+def _start(window: Shell, path: Path) -> None:
     session = window.session
     check_suffix(path)
     remember_output(path)

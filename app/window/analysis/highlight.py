@@ -6,8 +6,8 @@ import numpy as np
 from PyQt6.QtCore import QObject, QRectF, pyqtSignal
 from PyQt6.QtGui import QColor, QPainter
 
-from app.window.analysis.context import draw_columns
-from app.window.main_window import MainWindow
+from app.window.analysis.tracks import draw_columns
+from app.window.shell import Shell
 from app.window.timeline.frame import Frame
 from app.window.widgets import theme
 from labeler.arrays import Mask, runs
@@ -21,7 +21,7 @@ _CAP_PX: Final = 6
 class Highlight(QObject):
     changed = pyqtSignal()
 
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Shell) -> None:
         super().__init__(window)
         self._window, self._session = window, window.session
         self.mask: Mask | None = None

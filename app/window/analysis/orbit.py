@@ -9,12 +9,11 @@ from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
 from PyQt6.QtWidgets import QLabel
 
 from app.window.analysis.colouring import Colouring
-from app.window.analysis.controls import LiveView, NumberBox, choice, row, switch
-from app.window.analysis.feature import Analysis
+from app.window.analysis.context import AnalysisContext
 from app.window.analysis.scatter import Points, Scatter
 from app.window.distribution.axes import Axes
-from app.window.review.state import Review
 from app.window.widgets import theme
+from app.window.widgets.controls import LiveView, NumberBox, choice, row, switch
 from labeler.analysis.boundaries import ABERRATION_DEG, Wind
 from labeler.archive.field import EARTH_RADIUS_KM
 from labeler.archive.timeline import Timeline
@@ -43,17 +42,17 @@ def _trace(timeline: Timeline, plane: str) -> tuple[Points | None, Array]:
 
 
 class OrbitView(LiveView):
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, context: AnalysisContext) -> None:
         super().__init__()
-        self._session = session = analysis.session
+        self._session = session = context.session
         self._thread = session.background()
-        self._review = analysis.window.feature(Review)
+        self._review = context.review
         self.plane, colouring = choice("Plane, in GSE", PLANES), Colouring(session)
         self.marks = switch(
             "Marks", "Mark the crossings, and the samples that the model finds mixed"
         )
         self.marks.setChecked(True)
-        self.plot = OrbitPlot(analysis, colouring)
+        self.plot = OrbitPlot(context, colouring)
         self.column.addLayout(row(self.plane, self.marks, None, QLabel("Colour"), colouring.box))
         self.column.addWidget(self.plot, 1)
         wind = row()
@@ -112,8 +111,8 @@ class OrbitView(LiveView):
 class OrbitPlot(Scatter):
     same_scale = True
 
-    def __init__(self, analysis: Analysis, colouring: Colouring) -> None:
-        super().__init__(analysis, colouring)
+    def __init__(self, context: AnalysisContext, colouring: Colouring) -> None:
+        super().__init__(context, colouring)
         self.plane, self.wind = XY, Wind()
         self.path: Array = np.empty((2, 0))
         self.marks: dict[str, Array] = {}

@@ -19,8 +19,8 @@ from app.window.distribution.axes import (
     scale_ticks,
 )
 from app.window.distribution.scene import LOG_ENERGY, Scale
-from app.window.timeline.track import draw_notice
 from app.window.widgets import theme
+from app.window.widgets.text import draw_notice
 from labeler.analysis.velocity import GSE_PLANES, cut, field_plane, log_edges, look_angles
 from labeler.arrays import Array, Floats
 from labeler.ions import CHANNELS, SHAPE

@@ -10,10 +10,10 @@ from PyQt6.QtWidgets import QLabel, QSplitter, QStackedWidget
 
 from app.window.analysis.colouring import Colouring
 from app.window.analysis.components import ComponentView
-from app.window.analysis.controls import LiveView, button, choice, row, switch
-from app.window.analysis.feature import Analysis
+from app.window.analysis.context import AnalysisContext
 from app.window.analysis.scatter import Points, Scatter
 from app.window.analysis.similar import SimilarList
+from app.window.widgets.controls import LiveView, button, choice, row, switch
 from labeler.analysis import sample_map
 from labeler.analysis.pca import Components
 
@@ -23,9 +23,9 @@ SHOWN: Final = 8
 
 
 class MapView(LiveView):
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, context: AnalysisContext) -> None:
         super().__init__()
-        self._session = session = analysis.session
+        self._session = session = context.session
         self._mapping, self._placing = session.background(), session.background()
         self.components: Components | None = None
         self._mapped: tuple[object, ...] = ()
@@ -36,8 +36,8 @@ class MapView(LiveView):
         names = [f"PC{number + 1}" for number in range(SHOWN)]
         self.across, self.up = choice("Across", names), choice("Up", names)
         self.up.setCurrentIndex(1)
-        self.scatter = Scatter(analysis, self.colouring)
-        self.component_view, self.similar = ComponentView(analysis, SHOWN), SimilarList(session)
+        self.scatter = Scatter(context, self.colouring)
+        self.component_view, self.similar = ComponentView(context, SHOWN), SimilarList(session)
         self.details = switch("Components", "The explained variance, and each component's shape")
         find = button(
             "Find similar", "Samples like the cursor's, from other times (I)", self.find_similar

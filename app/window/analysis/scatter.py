@@ -8,13 +8,13 @@ from PyQt6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt
 from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QPolygonF, QWheelEvent
 
 from app.window.analysis.colouring import Colouring
-from app.window.analysis.controls import Canvas
-from app.window.analysis.feature import Analysis
+from app.window.analysis.context import AnalysisContext
 from app.window.analysis.highlight import COLOUR
 from app.window.distribution.axes import Axes, round_ticks
 from app.window.timeline import raster
-from app.window.timeline.track import draw_notice
 from app.window.widgets import theme
+from app.window.widgets.controls import Canvas
+from app.window.widgets.text import draw_notice
 from labeler.arrays import Array, Floats, Indices, Mask
 
 _REACH_PX: Final = 7
@@ -42,11 +42,11 @@ class Scatter(Canvas):
 
     same_scale = False
 
-    def __init__(self, analysis: Analysis, colouring: Colouring) -> None:
+    def __init__(self, context: AnalysisContext, colouring: Colouring) -> None:
         super().__init__()
         self.session, self._highlight, self._colouring = (
-            analysis.session,
-            analysis.highlight,
+            context.session,
+            context.highlight,
             colouring,
         )
         self.points: Points | None = None

@@ -6,8 +6,8 @@ from typing import Final
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QSizePolicy, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from app.window.analysis.controls import button, row, table
 from app.window.state.session import Session
+from app.window.widgets.controls import button, row, table
 from app.window.widgets.text import plain_label
 from labeler import utc
 from labeler.analysis.pca import Components

@@ -9,12 +9,12 @@ from PyQt6.QtCore import QLineF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from PyQt6.QtWidgets import QApplication, QSplitter, QTreeWidgetItem
 
-from app.window.analysis.controls import Canvas, LiveView, button, choice, row, table
-from app.window.analysis.feature import Analysis
+from app.window.analysis.context import AnalysisContext
 from app.window.analysis.highlight import COLOUR
 from app.window.distribution.axes import Axes, decade_ticks
-from app.window.timeline.track import draw_notice
 from app.window.widgets import theme
+from app.window.widgets.controls import Canvas, LiveView, button, choice, row, table
+from app.window.widgets.text import draw_notice
 from labeler.analysis import statistics
 from labeler.analysis.statistics import BINS, QUANTITIES, Count
 from labeler.archive.timeline import Timeline
@@ -56,9 +56,9 @@ def _tally(
 
 
 class StatisticsView(LiveView):
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, context: AnalysisContext) -> None:
         super().__init__()
-        self.session, self.highlight = (session := analysis.session), analysis.highlight
+        self.session, self.highlight = (session := context.session), context.highlight
         self._thread, self._asked = session.background(), slice(0)
         self._tally: Tally | None = None
         self.source = choice("What is counted", [LABELS, PREDICTIONS])

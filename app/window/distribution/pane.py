@@ -11,17 +11,9 @@ from app.window.distribution.reader import CursorSample
 from app.window.distribution.readout import Readout
 from app.window.distribution.scene import Look, flux_levels
 from app.window.distribution.volume import VolumeView
-from app.window.main_window import MainWindow
 from app.window.state.session import Session
-from app.window.timeline.track import draw_notice
 from app.window.widgets import theme
-from app.window.widgets.text import plain_label
-
-
-def install(window: MainWindow) -> "SamplePane":
-    pane = SamplePane(window.session)
-    window.side.insertWidget(0, pane)
-    return pane
+from app.window.widgets.text import draw_notice, plain_label
 
 
 class SamplePane(QWidget):

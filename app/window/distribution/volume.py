@@ -17,8 +17,8 @@ from app.window.distribution.render_client import NoOpenGL, RenderClient
 from app.window.distribution.scene import FLUX, Look, Order, Scale
 from app.window.state.session import Session
 from app.window.timeline import raster
-from app.window.timeline.track import draw_notice
 from app.window.widgets import theme
+from app.window.widgets.text import draw_notice
 from labeler.arrays import Array, Floats
 
 _MOST_PIXELS_ACROSS = 420

@@ -1,5 +1,6 @@
 """What the mouse does on the timeline."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Final
@@ -61,10 +62,18 @@ class _Drag:
 
 
 class Gestures(QObject):
-    def __init__(self, plots: TrackStack, labelling: Labelling, labels: LabelTrack) -> None:
+    def __init__(
+        self,
+        plots: TrackStack,
+        labelling: Labelling,
+        labels: LabelTrack,
+        snap: Callable[[slice], slice],
+    ) -> None:
+        """`snap` may move the ends of a brush stroke."""
         super().__init__(plots)
         self._plots, self._labelling, self._labels = plots, labelling, labels
         self._session, self._view = plots.session, plots.session.viewport
+        self._snap = snap
         self._drag: _Drag | None = None
         surface = plots.viewport()
         assert surface
@@ -165,7 +174,7 @@ class Gestures(QObject):
             return self._session.editor.edge_move(*self._edge_ends(drag))
         part = samples.touching(*sorted((drag.first, drag.last)))
         if drag.kind is _Kind.BRUSH and part.stop > part.start:
-            part = self._labelling.snap(part)
+            part = self._snap(part)
         return part, self._labelling.code
 
     def _edge_ends(self, drag: _Drag) -> tuple[int, int]:

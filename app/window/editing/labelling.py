@@ -1,6 +1,5 @@
 """The class in hand, and every way of giving it to samples."""
 
-from collections.abc import Callable
 from enum import Enum
 from functools import partial
 
@@ -36,8 +35,6 @@ class Labelling(QObject):
         self.code, self.tool = session.classes[0].code, Tool.BRUSH
         self.mark: int | None = None
         """The time of a start that waits for its end."""
-        self.snap: Callable[[slice], slice] = lambda part: part
-        """Moves the ends of a brush stroke."""
         add = partial(menus.add, "Edit")
         self.buttons = ClassButtons(session, menus, self.choose)
         tools = QActionGroup(self)

@@ -18,7 +18,7 @@ from PyQt6.QtWidgets import (
     QVBoxLayout,
 )
 
-from app.window.exchange.feature import Exchange
+from app.window.exchange.feature import ExchangeFeature
 from app.window.state.session import Session
 from app.window.widgets import theme
 from app.window.widgets.text import plain_label
@@ -36,7 +36,7 @@ _LEVELS: Final = {
 
 
 class CompareDialog(QDialog):
-    def __init__(self, session: Session, exchange: Exchange) -> None:
+    def __init__(self, session: Session, exchange: ExchangeFeature) -> None:
         super().__init__()
         self._session, self._exchange, self._thread = session, exchange, session.background()
         self._found: tuple[str, Intervals] | None = None

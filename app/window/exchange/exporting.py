@@ -13,7 +13,7 @@ from PyQt6.QtWidgets import (
     QMessageBox,
 )
 
-from app.window.main_window import MainWindow
+from app.window.shell import Shell
 from app.window.widgets.dialogs import output_folder, remember_output
 from app.window.widgets.forms import FormDialog, PathField, side_by_side
 from classifier.workflows.exporting import Export, check, parse_split, replaced_by
@@ -38,7 +38,7 @@ _ABOUT: Final = {
 
 
 class ExportDialog(FormDialog):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Shell) -> None:
         super().__init__(window, "Export")
         self._session = session = window.session
         self.path = PathField(self._browse)

@@ -6,29 +6,30 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QDialog
 
 from app.window.exchange.tracks import ReferenceTrack
-from app.window.main_window import MainWindow
 from app.window.review.state import Review
+from app.window.shell import Shell
 from app.window.widgets.dialogs import ListDialog
 from labeler.exchange.agreement import TrackAgreement
 from labeler.exchange.references import CONFLICTS, Reference, References
 from labeler.labels.intervals import Intervals
 
 
-class Exchange(QObject):
+class ExchangeFeature(QObject):
     """The dialogs are imported when they are first asked for, to keep the launch short."""
 
     references_changed = pyqtSignal()
 
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Shell, review: Review) -> None:
         super().__init__(window)
         self._window, self._session = window, window.session
+        self._review = review
         self._stored = References(window.session.project.database)
         self.references: dict[str, Reference] = {}
         self._tracks: dict[str, ReferenceTrack] = {}
         add = partial(window.menus.add, "File", group=40)
-        add("Import…", partial(self._take_in, "Import"), "Ctrl+I", icon="mdi6.import")
+        add("Import…", partial(self._import_file, "Import"), "Ctrl+I", icon="mdi6.import")
         add("Export…", self._export, "Ctrl+E", icon="mdi6.export")
-        add("Merge a colleague's labels…", partial(self._take_in, "Merge"))
+        add("Merge a colleague's labels…", partial(self._import_file, "Merge"))
         window.add_view("File", "Reference tracks…", lambda: ReferenceList(self), group=40)
         window.add_view("Review", "Compare tracks…", self._comparison, group=80)
         self._session.timeline_changed.connect(self._show_tracks)
@@ -39,7 +40,7 @@ class Exchange(QObject):
 
         ExportDialog(self._window).open()
 
-    def _take_in(self, verb: str) -> None:
+    def _import_file(self, verb: str) -> None:
         from app.window.exchange.importing import ImportDialog
 
         dialog = ImportDialog(self._window, verb)
@@ -68,7 +69,7 @@ class Exchange(QObject):
                 self.review(name, found.disagreements)
 
     def review(self, name: str, disagreements: Intervals) -> None:
-        self._window.feature(Review).queue_disagreements(name, disagreements)
+        self._review.queue_disagreements(name, disagreements)
 
     def remove(self, name: str) -> None:
         self._stored.remove(name)
@@ -86,7 +87,7 @@ class Exchange(QObject):
 
 
 class ReferenceList(ListDialog):
-    def __init__(self, exchange: Exchange) -> None:
+    def __init__(self, exchange: ExchangeFeature) -> None:
         about = "Import (Ctrl+I) adds a file as a read-only track."
         super().__init__(about, {"&Remove": self._remove})
         self._exchange = exchange

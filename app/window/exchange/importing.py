@@ -9,7 +9,7 @@ from typing import Any, Final
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QComboBox, QFileDialog, QTreeWidget, QTreeWidgetItem
 
-from app.window.main_window import MainWindow
+from app.window.shell import Shell
 from app.window.state.jobs import Job
 from app.window.state.session import Session
 from app.window.widgets.forms import FormDialog, PathField
@@ -41,7 +41,7 @@ class ImportDialog(FormDialog):
 
     stored = pyqtSignal()
 
-    def __init__(self, window: MainWindow, verb: str) -> None:
+    def __init__(self, window: Shell, verb: str) -> None:
         super().__init__(window, verb)
         self.setWindowModality(Qt.WindowModality.ApplicationModal)
         self._session, self._verb = window.session, verb

@@ -19,10 +19,10 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.window.main_window import MainWindow
 from app.window.models.charts import Calibration
 from app.window.models.predicting import Predicting
 from app.window.models.ranges import RangeBox
+from app.window.shell import Shell
 from app.window.state.background import single_shot
 from app.window.state.viewport import Span
 from app.window.widgets.confusion_matrix import Matrix
@@ -53,7 +53,7 @@ class _Scored:
 
 
 class EvaluateView(QDialog):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Shell, predicting: Predicting) -> None:
         super().__init__()
         self._window, self._session = window, (session := window.session)
         self.evaluation: Evaluation | None = None
@@ -77,7 +77,7 @@ class EvaluateView(QDialog):
         self.matrix.picked.connect(self._pick)
         self.back.clicked.connect(lambda: self._walk(-1))
         self.forward.clicked.connect(lambda: self._walk(1))
-        self.predict.clicked.connect(window.feature(Predicting).predict)
+        self.predict.clicked.connect(predicting.predict)
         for changed in (
             self.range.chosen,
             session.labels_changed,

@@ -6,13 +6,13 @@ from pathlib import Path
 from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QComboBox, QFileDialog
 
-from app.window.main_window import MainWindow
+from app.window.shell import Shell
 from classifier.models.catalogue import chosen_name, keep, model_names, open_model, switch_model
 from labeler.errors import LabelerError
 
 
 class Predicting(QObject):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Shell) -> None:
         super().__init__(window)
         self._window, self._session = window, window.session
         menus = window.menus

@@ -20,12 +20,12 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.window.main_window import MainWindow
 from app.window.models.charts import LearningCurve
 from app.window.models.checkpoints import Checkpoints
 from app.window.models.predicting import Predicting
 from app.window.models.ranges import RangeBox
 from app.window.state.jobs import Job
+from app.window.state.session import Session
 from app.window.widgets.paragraph import paragraph
 from classifier.evaluation.report import percent
 from classifier.models.catalogue import model_names, own_model_names
@@ -47,9 +47,9 @@ _STEPS: Final = 1000
 
 
 class TrainDialog(QDialog):
-    def __init__(self, window: MainWindow, checkpoints: Checkpoints) -> None:
+    def __init__(self, session: Session, predicting: Predicting, checkpoints: Checkpoints) -> None:
         super().__init__()
-        self._window, self._session, self._checkpoints = window, window.session, checkpoints
+        self._session, self._predicting, self._checkpoints = session, predicting, checkpoints
         self._job: Job | None = None
         self._results: list[EpochResult] = []
         self._planned, self._kept, self._failure = 0, "", ""
@@ -243,9 +243,8 @@ class TrainDialog(QDialog):
             self._enable()
 
     def _use(self) -> None:
-        predicting = self._window.feature(Predicting)
-        predicting.switch(self._kept)
-        predicting.predict()
+        self._predicting.switch(self._kept)
+        self._predicting.predict()
         self.hide()
         self._kept = ""  # So that Return trains again, the next time.
         self._enable()

@@ -5,12 +5,12 @@ from pathlib import Path
 from PyQt6.QtWidgets import QDialog, QFileDialog, QPlainTextEdit, QVBoxLayout
 
 from app.opening import show_roots
-from app.window.main_window import MainWindow
+from app.window.shell import Shell
 from app.window.widgets.dialogs import ListDialog, closing_row
 from labeler import folders
 
 
-def install(window: MainWindow) -> None:
+def add_data_folders(window: Shell) -> None:
     chooser = window.add_view(
         "File", "Data folders…", lambda: DataFolders(window), group=20, icon="mdi6.folder-search"
     )
@@ -25,7 +25,7 @@ def install(window: MainWindow) -> None:
 
 
 class DataFolders(ListDialog):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Shell) -> None:
         about = "These folders are searched for MMS files. Removing one deletes no file or label."
         super().__init__(about, {"&Add a folder…": self._add, "&Remove": self._remove})
         self._session = window.session
@@ -50,7 +50,7 @@ class DataFolders(ListDialog):
 
 
 class ProblemList(QDialog):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Shell) -> None:
         super().__init__()
         self._session, self.text = window.session, QPlainTextEdit()
         self.text.setReadOnly(True)

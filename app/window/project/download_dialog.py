@@ -20,8 +20,8 @@ from PyQt6.QtWidgets import (
 )
 
 from app.opening import OpenRequest, show_roots
-from app.window.main_window import MainWindow
 from app.window.project.download_addresses import Addresses
+from app.window.shell import Shell
 from app.window.state.background import single_shot
 from app.window.state.jobs import Job
 from app.window.widgets import error_dialogs, theme
@@ -48,7 +48,7 @@ _STEPS: Final = 1000
 class DownloadDialog(QDialog):
     """The main button first asks for the size, and then downloads. Closing it stops nothing."""
 
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Shell) -> None:
         super().__init__()
         self._window, self._session = window, window.session
         self._job: Job | None = None
@@ -248,7 +248,7 @@ class DownloadDialog(QDialog):
 
     def _open(self) -> None:
         if self._simulated:
-            self._window.open_instead(OpenRequest([self._destination]))
+            self._window.open_requested.emit(OpenRequest([self._destination]))
         else:
             self._join()
             self._session.rescan()

@@ -5,9 +5,9 @@ from typing import Final
 
 import numpy as np
 
-from app.window.main_window import MainWindow
 from app.window.review.state import Review
 from app.window.review.wording import class_of
+from app.window.shell import Shell
 from app.window.state.session import Session
 from app.window.timeline.bands import BandTrack
 from classifier.models.catalogue import keep
@@ -43,8 +43,9 @@ class ProposalTrack(BandTrack):
 
 
 class Accepting:
-    def __init__(self, window: MainWindow, review: Review) -> None:
+    def __init__(self, window: Shell, review: Review) -> None:
         self._window, self._session, self._review = window, window.session, review
+        self._snapping = False
         self.track = ProposalTrack(window.session, review)
         window.plots.add(self.track, 50)
         add = partial(window.menus.add, "Review", group=10)
@@ -120,10 +121,12 @@ class Accepting:
         self._review.update()
 
     def _set_snapping(self, on: bool) -> None:
-        self._window.labelling.snap = self._snapped if on else lambda part: part
+        self._snapping = on
 
-    def _snapped(self, part: slice) -> slice:
-        """An end moves by a few pixels at most, and never off the screen."""
+    def snap(self, part: slice) -> slice:
+        """Move a stroke's ends to the likeliest changes, by a few pixels and never off screen."""
+        if not self._snapping:
+            return part
         session, proposals = self._session, self._review.proposals
         predictions = proposals.predictions if proposals else session.predictions
         seen = session.visible

@@ -12,9 +12,9 @@ from PyQt6.QtWidgets import QDialog, QHBoxLayout, QMessageBox, QPushButton, QVBo
 from app.window.distribution.axes import Axes, decade_ticks
 from app.window.review.state import Review
 from app.window.review.thumbnails import Thumbnails
+from app.window.state.detail import LOG_ENERGY
 from app.window.state.session import Session
 from app.window.timeline import raster
-from app.window.timeline.detail import LOG_ENERGY
 from app.window.timeline.frame import Frame
 from app.window.timeline.spectrogram import flux_palette
 from app.window.widgets import theme

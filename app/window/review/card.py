@@ -7,11 +7,11 @@ from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QPainter, QPen
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout
 
-from app.window.main_window import MainWindow
 from app.window.review.controller import DISPUTES, ReviewController, span_of
 from app.window.review.state import Review
 from app.window.review.thumbnails import Thumbnails
 from app.window.review.wording import class_of, words_for
+from app.window.shell import Shell
 from app.window.timeline.frame import Frame
 from app.window.widgets import theme
 from app.window.widgets.table import action_button
@@ -30,9 +30,9 @@ def _commonest(codes: Array) -> int:
 
 
 class Card(QFrame):
-    def __init__(self, window: MainWindow, review: Review, walk: ReviewController) -> None:
+    def __init__(self, window: Shell, review: Review, controller: ReviewController) -> None:
         super().__init__()
-        self._session, self._review, self._walk = window.session, review, walk
+        self._session, self._review, self._controller = window.session, review, controller
         self._plots = window.plots
         self.title, self.why = plain_label(), plain_label()
         self.title.setStyleSheet("font-weight: bold")
@@ -45,10 +45,10 @@ class Card(QFrame):
         self.accept, skip, close = QToolButton(), QToolButton(), QToolButton()
         buttons = QHBoxLayout()
         for button, text, run in (
-            (self.accept, "", walk.accept),
-            (skip, "Skip (Space)", walk.skip),
-            (action_button(walk.back_action, "Back"), "Back", None),
-            (close, "Close", walk.close),
+            (self.accept, "", controller.accept),
+            (skip, "Skip (Space)", controller.skip),
+            (action_button(controller.back_action, "Back"), "Back", None),
+            (close, "Close", controller.close),
         ):
             button.setText(text)
             button.setFont(theme.small_font())
@@ -72,10 +72,10 @@ class Card(QFrame):
         self.hide()
         window.add_strip(self)
         window.plots.overlays.append(self._outline)
-        walk.changed.connect(self._show)
+        controller.changed.connect(self._show)
 
     def _show(self) -> None:
-        item, session = self._walk.item, self._session
+        item, session = self._controller.item, self._session
         part = slice(0, 0) if item is None else session.samples.within(*span_of(item))
         self.setVisible(part.stop > part.start)
         self._plots.redraw()
@@ -85,7 +85,7 @@ class Card(QFrame):
         start, stop = span_of(item)
         title, why = words_for(item, session.classes, self._review.compared_track)
         self.title.setText(f"{title}  ·  {utc.duration(stop - start)} from {utc.show(start)[11:]}")
-        writable = self._walk.open_to_accept(item, part)
+        writable = self._controller.open_to_accept(item, part)
         if not writable.any():
             why, verb = "It is labelled already, and Return leaves it so.", "Keep labels"
         elif not writable.all():
@@ -95,7 +95,7 @@ class Card(QFrame):
         else:
             verb = f"Accept {class_of(int(item['code']), session.classes).token}"
         hint = "A class key relabels it. Press Esc first to choose a class for the brush."
-        self.why.setText("Learning from that…" if self._walk.learning else f"{why} {hint}")
+        self.why.setText("Learning from that…" if self._controller.learning else f"{why} {hint}")
         self.accept.setText(menu_text(f"{verb} (Return)"))
         self.glimpses.show_samples(
             [
@@ -122,7 +122,7 @@ class Card(QFrame):
 
     def _outline(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         """The item stays marked while the selection is used for something else."""
-        if self._walk.item is not None:
-            left, right = map(frame.x, span_of(self._walk.item))
+        if self._controller.item is not None:
+            left, right = map(frame.x, span_of(self._controller.item))
             painter.setPen(QPen(theme.accent(), 2))
             painter.drawRect(QRectF(left, rect.top() + 1, right - left, rect.height() - 2))

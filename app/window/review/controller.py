@@ -8,11 +8,11 @@ import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QWidget
 
-from app.window.main_window import MainWindow
 from app.window.review.accepting import Accepting
 from app.window.review.state import Review
+from app.window.shell import Shell
 from app.window.state.background import single_shot
-from labeler.arrays import Array, Mask
+from labeler.arrays import Array, Indices, Mask
 from labeler.labels.intervals import Origin
 from labeler.project.label_store import Edit
 from labeler.review.queue import Reason, framed, outside
@@ -29,15 +29,17 @@ class ReviewController(QObject):
     changed = pyqtSignal()
     """The item that is up, or the list."""
 
-    def __init__(self, window: MainWindow, review: Review, accepting: Accepting) -> None:
+    def __init__(
+        self, window: Shell, review: Review, accepting: Accepting, row_order: Callable[[], Indices]
+    ) -> None:
+        """`row_order` gives the order in which the person has sorted `listed`."""
         super().__init__(window)
         self._window, self._session = window, (session := window.session)
         self._review, self._accepting = review, accepting
         self.item: Array | None = None
         self.listed = review.items
         """The items that pass the filter."""
-        self.ordered: Callable[[], Array] = lambda: self.listed
-        """The same, in the order in which they are to come."""
+        self._row_order = row_order
         self._reason: Reason | None = None
         self._skipped = False
         self._probe, self._store = session.probe, session.project.labels
@@ -123,7 +125,7 @@ class ReviewController(QObject):
 
     def _advance(self) -> None:
         if len(self.listed):
-            self.go_to(self.ordered()[0])
+            self.go_to(self.listed[self._row_order()][0])
         else:
             self.close()
             self._session.status_message.emit("Nothing is left in this list")
@@ -147,7 +149,7 @@ class ReviewController(QObject):
         item = self.item
         if item is None or self.learning:
             self._advance()
-        elif self._skipped and len(items := self.ordered()):
+        elif self._skipped and len(items := self.listed[self._row_order()]):
             here = np.flatnonzero(items["start"] == item["start"]).max(initial=-1)
             self.go_to(items[(here + 1) % len(items)])
         else:

@@ -7,7 +7,7 @@ from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QPainter
 from PyQt6.QtWidgets import QInputDialog, QLineEdit, QToolButton
 
-from app.window.main_window import MainWindow
+from app.window.shell import Shell
 from app.window.state.session import Session
 from app.window.timeline.frame import Frame
 from app.window.timeline.track import Track
@@ -65,7 +65,7 @@ class NoteTrack(Track):
 
 
 class NotesTab:
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Shell) -> None:
         self._window, self._session = window, window.session
         self._notes = Notes(window.session.project.database)
         self._stamp: object = None
@@ -93,7 +93,7 @@ class NotesTab:
         delete.setText("Delete")
         delete.clicked.connect(self._delete)
         page = side_page(self.table, self.search, action_button(write, "Write (N)"), delete)
-        window.add_side_tab("Notes", page)
+        window.add_side_tab("Notes", page, 30)
         self.table.chosen.connect(self._go_to)
         self.table.doubleClicked.connect(lambda: self._edit(self._current))
         # Imports and merges bring notes along with labels.

@@ -3,10 +3,11 @@
 import numpy as np
 from PyQt6.QtWidgets import QComboBox
 
-from app.window.main_window import MainWindow
 from app.window.review.controller import ReviewController
 from app.window.review.state import Review
 from app.window.review.wording import FILTERS, class_of, words_for
+from app.window.shell import Shell
+from app.window.state.session import Session
 from app.window.widgets.table import WIDEST_TIME, Column, Table, action_button, side_page
 from app.window.widgets.text import plain_label
 from labeler import utc
@@ -15,36 +16,45 @@ from labeler.review.queue import Reason
 from labeler.words import counted
 
 
+def queue_table(session: Session, review: Review) -> Table:
+    def words(item: Array) -> tuple[str, str]:
+        return words_for(item, session.classes, review.compared_track)
+
+    return Table(
+        "Review queue",
+        [
+            Column(
+                "Start (UTC)", WIDEST_TIME, lambda i: utc.show(i["start"]), lambda i: i["start"]
+            ),
+            Column(
+                "Length",
+                "100.0 min",
+                lambda i: utc.duration(i["stop"] - i["start"]),
+                lambda i: i["stop"] - i["start"],
+            ),
+            Column(
+                "What",
+                "",
+                lambda i: words(i)[0],
+                lambda i: i["reason"],
+                lambda i: class_of(i["code"], session.classes).colour,
+            ),
+        ],
+        lambda item: words(item)[1],
+    )
+
+
 class QueueTab:
-    def __init__(self, window: MainWindow, review: Review, walk: ReviewController) -> None:
-        self._window, self._session, self._review, self._walk = window, window.session, review, walk
-        session = window.session
-
-        def words(item: Array) -> tuple[str, str]:
-            return words_for(item, session.classes, review.compared_track)
-
-        self.table = Table(
-            "Review queue",
-            [
-                Column(
-                    "Start (UTC)", WIDEST_TIME, lambda i: utc.show(i["start"]), lambda i: i["start"]
-                ),
-                Column(
-                    "Length",
-                    "100.0 min",
-                    lambda i: utc.duration(i["stop"] - i["start"]),
-                    lambda i: i["stop"] - i["start"],
-                ),
-                Column(
-                    "What",
-                    "",
-                    lambda i: words(i)[0],
-                    lambda i: i["reason"],
-                    lambda i: class_of(i["code"], session.classes).colour,
-                ),
-            ],
-            lambda item: words(item)[1],
+    def __init__(
+        self, window: Shell, review: Review, controller: ReviewController, table: Table
+    ) -> None:
+        self._window, self._session, self._review, self._controller = (
+            window,
+            window.session,
+            review,
+            controller,
         )
+        self.table = table
         self._filters = [
             ("Everything, worthiest first", None, False),
             *((title, reason, False) for reason, title in FILTERS.items()),
@@ -53,19 +63,20 @@ class QueueTab:
         self.filter = QComboBox()
         self.filter.setAccessibleName("Kind of item")
         self.filter.addItems(title for title, _, _ in self._filters)
-        self.filter.currentIndexChanged.connect(lambda row: walk.filter(*self._filters[row][1:]))
+        self.filter.currentIndexChanged.connect(
+            lambda row: controller.filter(*self._filters[row][1:])
+        )
         self.filter.activated.connect(lambda: window.plots.setFocus())
         self._page = side_page(
-            self.table, self.filter, action_button(walk.next_action, "Next (Space)")
+            self.table, self.filter, action_button(controller.next_action, "Next (Space)")
         )
-        window.add_side_tab("Review", self._page)
+        window.add_side_tab("Review", self._page, 10)
         window.menus.add(
             "Review", "Choose the kind of item", self._choose_filter, "Ctrl+K", group=20
         )
-        self.table.chosen.connect(lambda index: walk.go_to(walk.listed[index]))
-        walk.ordered = lambda: walk.listed[self.table.order]
-        walk.changed.connect(self._show)
-        walk.next_action.triggered.connect(self._come_forward)
+        self.table.chosen.connect(lambda index: controller.go_to(controller.listed[index]))
+        controller.changed.connect(self._show)
+        controller.next_action.triggered.connect(self._come_forward)
         review.compared.connect(self._show_compared)
         self._show()
 
@@ -81,7 +92,7 @@ class QueueTab:
         self._come_forward()
 
     def _show(self) -> None:
-        items, listed, item = self._review.items, self._walk.listed, self._walk.item
+        items, listed, item = self._review.items, self._controller.listed, self._controller.item
         waiting = np.bincount(items["reason"][~items["skipped"]], minlength=len(Reason))
         counts = [waiting.sum(), *waiting[list(FILTERS)], np.count_nonzero(items["skipped"])]
         for row, ((title, _, _), count) in enumerate(zip(self._filters, counts, strict=True)):
@@ -102,7 +113,7 @@ class QueueTab:
 
 
 class DaysTab:
-    def __init__(self, window: MainWindow, review: Review) -> None:
+    def __init__(self, window: Shell, review: Review) -> None:
         self._view, self._review = window.session.viewport, review
 
         def share(title: str) -> Column:
@@ -128,7 +139,7 @@ class DaysTab:
         )
         self.table.notice = "There are no ion data"
         self.total = plain_label()
-        window.add_side_tab("Days", side_page(self.table, self.total))
+        window.add_side_tab("Days", side_page(self.table, self.total), 40)
         self.table.chosen.connect(self._go_to)
         review.queue_changed.connect(self._show)
 

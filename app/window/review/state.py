@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
 
-from app.window.main_window import MainWindow
 from app.window.state.background import single_shot
+from app.window.state.session import Session
 from labeler.arrays import Array
 from labeler.crossings.records import Search
 from labeler.labels.intervals import INTERVAL, Intervals, without
@@ -29,9 +29,9 @@ class Review(QObject):
     compared = pyqtSignal()
     """Another track's disagreements have been handed over."""
 
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._session = session = window.session
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
         self.ledger = ReviewStore(session.project.database)
         self.assessment: Assessment | None = None
         """On the session's samples; None from a change of the timeline until it is remade."""

@@ -13,8 +13,8 @@ from app.window.distribution.axes import Axes, decade_ticks
 from app.window.distribution.scene import FLUX, LOG_ENERGY, flux_levels
 from app.window.state.session import Session
 from app.window.timeline import raster
-from app.window.timeline.track import draw_notice
 from app.window.widgets import theme
+from app.window.widgets.text import draw_notice
 from labeler.archive.timeline import Timeline
 from labeler.arrays import Array
 from labeler.errors import LabelerError

@@ -14,7 +14,7 @@ from labeler.errors import Problem
 
 
 class Job(QObject):
-    """One of `app.jobs.worker.JOBS`. After `succeeded` or `failed`, or a Cancel, comes `ended`."""
+    """A job of `app.jobs.worker`. After `succeeded` or `failed`, or a Cancel, comes `ended`."""
 
     progressed = pyqtSignal(float, str)
     reported = pyqtSignal(str, object)

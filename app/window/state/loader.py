@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.window.timeline.detail import DataDetail, PredictionDetail
+from app.window.state.detail import DataDetail, PredictionDetail
 from classifier.models.catalogue import Choice, choose
 from labeler.archive.files import DataFile, scan
 from labeler.archive.summaries import Source, Summary, files_of, is_cached, summarise

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from app.opening import OpenRequest, shown_roots
 from app.window.state.background import single_shot
+from app.window.state.detail import DataDetail
 from app.window.state.viewport import Viewport
-from app.window.timeline.detail import DataDetail
 from labeler import utc
 from labeler.project.database import StorageError
 from labeler.project.project import Project

@@ -6,12 +6,14 @@ import numpy as np
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter
 
+from app.window.state.detail import Columns
+from app.window.state.pyramid import Pyramid
 from app.window.state.session import Session
 from app.window.timeline import raster
-from app.window.timeline.frame import Columns, Frame
-from app.window.timeline.pyramid import Pyramid
-from app.window.timeline.track import Track, draw_notice
+from app.window.timeline.frame import Frame
+from app.window.timeline.track import Track
 from app.window.widgets import theme
+from app.window.widgets.text import draw_notice
 from labeler.arrays import Array, Codes, Mask, runs
 from labeler.classes import UNLABELLED, RegionClass
 from labeler.labels.intervals import Origin

@@ -7,12 +7,13 @@ import numpy as np
 from PyQt6.QtCore import QLineF, QRectF
 from PyQt6.QtGui import QColor, QPainter
 
+from app.window.state.detail import Envelope
 from app.window.state.session import Session
 from app.window.timeline import raster
-from app.window.timeline.detail import Envelope
 from app.window.timeline.frame import Frame
-from app.window.timeline.track import Track, draw_key, draw_notice, power_of_ten
+from app.window.timeline.track import Track, draw_key, power_of_ten
 from app.window.widgets import theme
+from app.window.widgets.text import draw_notice
 
 _XYZ: Final = ("#2f7fe0", "#1fa363", "#e0483c")
 """Blue, green and red, as in the mission's own plots."""

@@ -4,24 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
+from app.window.state.detail import Columns
 from app.window.timeline.ticks import Ticks, time_ticks
 from labeler.archive.samples import Samples
-from labeler.arrays import Array, Epochs, containing
-
-
-class Columns:
-    """A column shows the samples whose centres it holds, or else the one that it lies in."""
-
-    def __init__(self, samples: Samples, edges: Epochs) -> None:
-        self.edges = edges
-        self.middles = edges[:-1] + np.diff(edges) // 2
-        bounds = np.searchsorted(samples.centre, edges)
-        inside = containing(samples.epoch, samples.stop, self.middles)
-        narrow = (bounds[:-1] == bounds[1:]) & (inside >= 0)
-        self.first = np.where(narrow, inside, bounds[:-1])
-        self.last = np.where(narrow, inside + 1, bounds[1:])
-        """Past the end, and equal to `first` in a gap."""
-        self.filled = self.last > self.first
+from labeler.arrays import Array
 
 
 class Frame(Columns):

@@ -15,10 +15,10 @@ from PyQt6.QtGui import (
 )
 from PyQt6.QtWidgets import QWidget
 
+from app.window.state.detail import Columns
 from app.window.state.session import Session
 from app.window.timeline import raster
 from app.window.timeline.bands import LabelTrack
-from app.window.timeline.frame import Columns
 from app.window.timeline.spectrogram import flux_palette
 from app.window.timeline.track import LEFT_GUTTER, RIGHT_GUTTER
 from app.window.widgets import theme

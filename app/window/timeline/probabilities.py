@@ -6,8 +6,9 @@ from PyQt6.QtGui import QColor, QPainter, QPen
 from app.window.state.session import Session
 from app.window.timeline import raster
 from app.window.timeline.frame import Frame
-from app.window.timeline.track import Track, draw_key, draw_notice
+from app.window.timeline.track import Track, draw_key
 from app.window.widgets import theme
+from app.window.widgets.text import draw_notice
 
 _MOST_MODEL_CHANGES = 40
 

@@ -4,12 +4,13 @@ import numpy as np
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter
 
+from app.window.state.detail import LOG_ENERGY, LOG_FLUX, LOWEST
 from app.window.state.session import Session
 from app.window.timeline import raster
-from app.window.timeline.detail import LOG_ENERGY, LOG_FLUX, LOWEST
 from app.window.timeline.frame import Frame
-from app.window.timeline.track import Track, draw_notice, draw_upright, power_of_ten
+from app.window.timeline.track import Track, draw_upright, power_of_ten
 from app.window.widgets import theme
+from app.window.widgets.text import draw_notice
 from labeler import utc
 
 FLUX_UNIT = "keV/(cm² s sr keV)"

@@ -105,13 +105,6 @@ class Track(QGraphicsWidget):
             self.axis.setTicks([ticks])
 
 
-def draw_notice(painter: QPainter, rect: QRectF, text: str) -> None:
-    """Say what is missing."""
-    painter.setPen(theme.faint_ink())
-    flags = _Align.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
-    painter.drawText(rect.adjusted(8, 0, -8, 0), flags, text)
-
-
 def draw_upright(painter: QPainter, centre: QPointF, text: str) -> None:
     painter.save()
     painter.setPen(theme.foreground())

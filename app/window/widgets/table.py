@@ -18,9 +18,8 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.window.timeline.track import draw_notice
 from app.window.widgets import theme
-from app.window.widgets.text import plain_tip
+from app.window.widgets.text import draw_notice, plain_tip
 from labeler.arrays import Array
 
 Rows = Any

@@ -3,8 +3,11 @@
 import html
 import re
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtGui import QPainter
 from PyQt6.QtWidgets import QLabel
+
+from app.window.widgets import theme
 
 
 def plain_label(text: str = "") -> QLabel:
@@ -25,3 +28,10 @@ def menu_text(text: str) -> str:
 def sentence(text: str) -> str:
     """With a capital, unless it begins with a path or a file's name."""
     return text[:1].upper() + text[1:] if re.match(r"[a-z']+[,:]? ", text) else text
+
+
+def draw_notice(painter: QPainter, rect: QRectF, text: str) -> None:
+    """Say what is missing."""
+    painter.setPen(theme.faint_ink())
+    flags = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
+    painter.drawText(rect.adjusted(8, 0, -8, 0), flags, text)

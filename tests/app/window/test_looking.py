@@ -13,7 +13,6 @@ from app.opening import OpenRequest
 from app.window.distribution.volume import VolumeView
 from app.window.main_window import OPEN_WINDOWS
 from app.window.timeline.curves import CurveTrack
-from app.window.timeline.navigation import Navigation
 from app.window.timeline.overview import Overview
 from app.window.widgets import error_dialogs, theme
 from labeler import folders, utc
@@ -89,7 +88,7 @@ def test_clock_times_reach_over_midnight(open_window, real_data):
 def test_a_time_can_be_typed_where_the_toolbar_has_no_room(open_window, predicted_pass, qtbot):
     person = open_window(predicted_pass[0])
     person.window.resize(900, 600)
-    qtbot.waitUntil(lambda: not person.window.feature(Navigation).time_box.isVisible())
+    qtbot.waitUntil(lambda: not person.window.navigation.time_box.isVisible())
     person.press("G")
     box = QApplication.activeModalWidget().findChild(QLineEdit)
     qtbot.keyClicks(box, "2:10 to 2:20")

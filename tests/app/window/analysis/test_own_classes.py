@@ -10,7 +10,6 @@ import numpy as np
 from PyQt6.QtTest import QTest
 
 from app.window.models.predicting import Predicting
-from app.window.review.state import Review
 from labeler import utc
 from labeler.classes import MSP
 from labeler.project.project import Project
@@ -76,7 +75,7 @@ def test_own_classes_go_all_the_way(open_window, real_data, run, tmp_path):
     person.window.findChild(Predicting).switch("night")
     person.wait()
     assert [each.token for _, each in person.session.predicted.known][4:] == ["PS", "LOBE"]
-    review = person.window.feature(Review)
+    review = person.window.review.state
     for code, texts in LATER.items():
         later = [
             review.proposals.codes[person.session.samples.within(*span)] for span in spans(texts)

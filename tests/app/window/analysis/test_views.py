@@ -12,7 +12,6 @@ from PyQt6.QtWidgets import QApplication, QDoubleSpinBox, QFileDialog
 
 from app.window.analysis.displayed_sample import QUANTITIES
 from app.window.analysis.distribution import PICTURES
-from app.window.analysis.feature import Analysis
 from app.window.state.jobs import Job
 from app.window.widgets import theme
 from labeler import utc
@@ -28,7 +27,7 @@ def person(open_window, predicted_pass):
 
 
 def analysis_of(person):
-    return person.window.findChild(Analysis)
+    return person.window.analysis
 
 
 def view(person, keys):
@@ -60,7 +59,7 @@ def drag(widget, *points):
 
 
 def test_no_view_is_imported_with_the_window():
-    code = "import sys, app.window.analysis.feature; print(*sys.modules)"
+    code = "import sys, app.window.launch; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = (
         "matplotlib",

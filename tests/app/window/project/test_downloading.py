@@ -1,7 +1,6 @@
 import pytest
 from PyQt6.QtWidgets import QCommandLinkButton
 
-from app.window.downloading import TITLE
 from app.window.main_window import OPEN_WINDOWS
 from app.window.project.download_addresses import Addresses
 from labeler.download import services
@@ -17,7 +16,7 @@ def centre(data_centre, simulated_pass):
 
 
 def measured(person, folder):
-    dialog = person.window.views[TITLE]
+    dialog = person.window.views["Download data…"]
     dialog.start.setText("2017-11-16")
     dialog.stop.setText("17 Nov 2017")
     dialog.folder.setText(str(folder))
@@ -60,7 +59,7 @@ def test_from_an_empty_window_to_data_with_a_stop_between(
 
 def test_real_data_stay_out_of_a_simulated_project(open_window, centre, predicted_pass, tmp_path):
     person, folder = open_window(predicted_pass[0]), tmp_path / "real"
-    person.choose(TITLE)
+    person.choose("Download data…")
     dialog = measured(person, folder)
     dialog.products["dis-dist"].setChecked(False)
     assert dialog.go.text().startswith("Download 2 files")
@@ -78,8 +77,8 @@ def test_addresses_are_saved_for_the_command_too(open_window, data_centre, monke
     variable = services.variable(services.SPDF)
     monkeypatch.delenv(variable)
     person = open_window()
-    person.choose(TITLE)
-    addresses = Addresses(person.window.views[TITLE])
+    person.choose("Download data…")
+    addresses = Addresses(person.window.views["Download data…"])
     assert not addresses.fields[services.SDC].isEnabled()
     addresses.fields[services.SPDF].setText("no address")
     with pytest.raises(LabelerError, match="address of SPDF"):

@@ -1,7 +1,5 @@
 import random
 
-from app.window.review.parts import ReviewParts
-from app.window.review.state import Review
 from labeler.classes import MSP, UNLABELLED
 from labeler.project import class_table
 
@@ -10,7 +8,7 @@ KEYS = "Space Space Return Return Backspace Esc 1 3 5 6 0 A K Shift+K C X T Shif
 
 def test_any_run_of_keys_can_be_undone_whole(open_window, predicted_pass, qtbot):
     person, chance = open_window(predicted_pass[0]), random.Random(4)
-    session, review = person.session, person.window.feature(Review)
+    session, review = person.session, person.window.review.state
     class_table.add(session.project, "Plasma sheet", MSP)
     session.reload_classes()
     person.wait()
@@ -34,5 +32,5 @@ def test_the_keys_do_no_harm_before_anything_is_predicted(open_window, simulated
     person = open_window(simulated_pass[0])
     person.press(*KEYS.split(), "Shift+A", "Ctrl+Shift+A", "Shift+C")
     assert not person.session.project.labels.undoable
-    parts = person.window.feature(ReviewParts)
+    parts = person.window.review
     assert "Once there are predictions" in parts.queue.table.notice

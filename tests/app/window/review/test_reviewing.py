@@ -3,8 +3,6 @@ import pytest
 from PyQt6.QtWidgets import QApplication
 
 from app.window.review.controller import span_of
-from app.window.review.parts import ReviewParts
-from app.window.review.state import Review
 from classifier.evaluation.evaluation import LEFT_OUT, Use, score
 from classifier.models.catalogue import model_names
 from classifier.training.label_set import LabelSet
@@ -18,8 +16,8 @@ from labeler.review.queue import Reason
 
 
 def at_work(person):
-    person.review = person.window.feature(Review)
-    person.parts = person.window.feature(ReviewParts)
+    person.review = person.window.review.state
+    person.parts = person.window.review
     person.wait()
     return person
 
@@ -37,7 +35,7 @@ def press(person, *keys):
 
 def up(person):
     """The samples of the item that is up."""
-    return person.session.samples.within(*span_of(person.parts.walk.item))
+    return person.session.samples.within(*span_of(person.parts.controller.item))
 
 
 def test_accepting_leaves_painted_labels_and_is_one_step(person):
@@ -87,7 +85,7 @@ def test_each_key_answers_an_item_and_undo_comes_back_to_it(person):
 
 
 def test_items_at_the_ends_of_the_data_are_framed_on_the_data(person):
-    walk, view = person.parts.walk, person.session.viewport
+    walk, view = person.parts.controller, person.session.viewport
     first, last = person.session.timeline.extent
     for item in np.sort(walk.listed, order="start")[[0, -1]]:
         walk.go_to(item)
@@ -139,7 +137,7 @@ def test_a_disagreement_that_is_revisited_names_its_new_label(person):
 
 def test_the_queue_runs_out_and_is_remembered(person, open_window, predicted_pass):
     person.parts.queue.filter.setCurrentIndex(1 + Reason.BOUNDARY)
-    count = len(person.parts.walk.listed)
+    count = len(person.parts.controller.listed)
     assert count >= 6
     person.press(*["Space"] * (count + 1))
     assert not person.parts.card.isVisible()
@@ -166,7 +164,7 @@ def test_slips_and_other_tracks_are_settled_with_return(person):
     assert "The label is SW, but Ada says UNK" in person.parts.card.why.text()
     press(person, "Return")
     assert np.flatnonzero(session.editor.codes == UNK).tolist() == [12, 13, 14]
-    assert not len(person.parts.walk.listed)
+    assert not len(person.parts.controller.listed)
 
 
 def test_return_settles_the_part_of_a_disagreement_that_was_not_brushed(person):
@@ -215,7 +213,7 @@ def test_verdicts_are_stored_undone_and_survive_labelling(person):
     press(person, "Shift+C", "Ctrl+0", "Shift+A")
     assert verdicts() == [Verdict.CONFIRMED, Verdict.REJECTED, Verdict.CONFIRMED]
     assert (review.search.found[2].time, review.search.found[2].source) == (exact, "labels")
-    table = person.parts.crossings.table
+    table = person.window.crossings.tab.table
     table.sortByColumn(0, table.horizontalHeader().sortIndicatorOrder().DescendingOrder)
     table.clicked.emit(table.model().index(0, 0))
     assert session.viewport.cursor == review.search.found[-1].time
@@ -249,4 +247,6 @@ def test_the_audit_counts_answers_and_hands_errors_to_the_queue(person, qtbot):
     assert (editor.origins() == Origin.ACCEPTED).all()
     dialog.to_queue.click()
     person.wait()
-    assert person.parts.walk.listed["start"].tolist() == [person.session.samples.epoch[missed]]
+    assert person.parts.controller.listed["start"].tolist() == [
+        person.session.samples.epoch[missed]
+    ]

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PyQt6.QtGui import QColor
 
+from app.window.state.detail import LOG_ENERGY, NO_COUNTS, NO_DATA, DataDetail
+from app.window.state.pyramid import Pyramid
 from app.window.timeline import raster
-from app.window.timeline.detail import LOG_ENERGY, NO_COUNTS, NO_DATA, DataDetail
 from app.window.timeline.frame import Frame
-from app.window.timeline.pyramid import Pyramid
 from app.window.timeline.ticks import time_ticks
 from labeler import utc
 from labeler.archive.files import scan

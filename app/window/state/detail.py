@@ -4,11 +4,11 @@ from typing import Final
 
 import numpy as np
 
-from app.window.timeline.frame import Columns
-from app.window.timeline.pyramid import Pyramid
+from app.window.state.pyramid import Pyramid
 from labeler import utc
+from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
-from labeler.arrays import Array, Floats, containing, runs, union
+from labeler.arrays import Array, Epochs, Floats, containing, runs, union
 from labeler.ions import CHANNELS
 from labeler.predictions.predictions import Predictions
 
@@ -25,6 +25,21 @@ _CHUNK = 8192
 
 Envelope = tuple[Floats, Floats]
 """The lowest and highest values in each column, as (columns, curves); NaN in a gap."""
+
+
+class Columns:
+    """A column shows the samples whose centres it holds, or else the one that it lies in."""
+
+    def __init__(self, samples: Samples, edges: Epochs) -> None:
+        self.edges = edges
+        self.middles = edges[:-1] + np.diff(edges) // 2
+        bounds = np.searchsorted(samples.centre, edges)
+        inside = containing(samples.epoch, samples.stop, self.middles)
+        narrow = (bounds[:-1] == bounds[1:]) & (inside >= 0)
+        self.first = np.where(narrow, inside, bounds[:-1])
+        self.last = np.where(narrow, inside + 1, bounds[1:])
+        """Past the end, and equal to `first` in a gap."""
+        self.filled = self.last > self.first
 
 
 class DataDetail:

@@ -8,11 +8,10 @@ from typing import Any, Final
 import numpy as np
 from PyQt6.QtWidgets import QComboBox, QStackedWidget
 
-from app.window.main_window import MainWindow
+from app.window.crossings.track import VERDICTS, CrossingTrack, describe
 from app.window.review.controller import ReviewController
-from app.window.review.crossing_track import VERDICTS, CrossingTrack, describe
 from app.window.review.state import Review
-from app.window.timeline import panels
+from app.window.shell import Shell
 from app.window.widgets.table import WIDEST_TIME, Column, Table, action_button, side_page
 from labeler import utc
 from labeler.crossings.records import Crossing, Kind, Verdict
@@ -39,13 +38,13 @@ def _kind(crossing: Crossing) -> str:
 
 
 class CrossingsTab:
-    def __init__(self, window: MainWindow, review: Review, walk: ReviewController) -> None:
-        self._walk = walk
+    def __init__(
+        self, window: Shell, review: Review, controller: ReviewController, track: CrossingTrack
+    ) -> None:
+        self._controller = controller
         self._window, self._session, self._review = window, window.session, review
         self._view = window.session.viewport
-        self.track = CrossingTrack(window.session, review)
-        panels.add_optional(window, self.track, 65, shown=True)
-        window.plots.overlays.append(self.track.draw_lines)
+        self.track = track
         self.table = Table(
             "Crossings",
             [
@@ -110,7 +109,7 @@ class CrossingsTab:
             "Shift+X",
         )
         self._page = side_page(self._tables, self.filter, *buttons)
-        window.add_side_tab("Crossings", self._page)
+        window.add_side_tab("Crossings", self._page, 20)
         self.table.chosen.connect(lambda index: self._go_to(self.table.rows[index]))
         self.mixed.chosen.connect(self._go_to_mixed)
         self._view.cursor_changed.connect(self._follow_cursor)
@@ -146,7 +145,7 @@ class CrossingsTab:
         self._visit(region.start, (region.start + region.stop) // 2, region.stop)
 
     def _visit(self, start: int, time: int, stop: int) -> None:
-        self._walk.close()  # Its strip would describe another time.
+        self._controller.close()  # Its strip would describe another time.
         self._session.show_data(start - _MARGIN, stop + _MARGIN)
         self._view.go_to(time)
 

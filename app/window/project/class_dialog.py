@@ -14,8 +14,8 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.window.analysis.controls import button, choice
 from app.window.state.session import Session
+from app.window.widgets.controls import button, choice
 from app.window.widgets.dialogs import closing_row
 from app.window.widgets.text import plain_label, sentence
 from labeler.classes import MSP, REGIONS, TOKENS, RegionClass

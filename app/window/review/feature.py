@@ -2,25 +2,24 @@
 
 from PyQt6.QtWidgets import QWidget
 
-from app.window.main_window import MainWindow
 from app.window.review.accepting import Accepting
 from app.window.review.card import Card
 from app.window.review.controller import ReviewController
-from app.window.review.crossings_tab import CrossingsTab
 from app.window.review.notes import NotesTab
-from app.window.review.queue_tab import DaysTab, QueueTab
+from app.window.review.queue_tab import DaysTab, QueueTab, queue_table
 from app.window.review.state import Review
+from app.window.shell import Shell
 from app.window.widgets.table import Table
 
 
-class ReviewParts:
-    def __init__(self, window: MainWindow) -> None:
-        review = window.feature(Review)
+class ReviewFeature:
+    def __init__(self, window: Shell) -> None:
+        self.state = review = Review(window.session)
         self.accepting = Accepting(window, review)
-        self.walk = ReviewController(window, review, self.accepting)
-        self.queue = QueueTab(window, review, self.walk)
-        self.card = Card(window, review, self.walk)
-        self.crossings = CrossingsTab(window, review, self.walk)
+        table = queue_table(window.session, review)
+        self.controller = ReviewController(window, review, self.accepting, lambda: table.order)
+        self.queue = QueueTab(window, review, self.controller, table)
+        self.card = Card(window, review, self.controller)
         self.notes = NotesTab(window)
         self.days = DaysTab(window, review)
 

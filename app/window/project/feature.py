@@ -1,17 +1,19 @@
-"""Opening data, projects and the demo."""
+"""The menu entries that open and set up a project, its data and its classes."""
 
 from pathlib import Path
 
 from PyQt6.QtCore import QObject
-from PyQt6.QtWidgets import QFileDialog
+from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from app.opening import OpenRequest, demo_data
-from app.window.main_window import MainWindow
+from app.window.project.autobackup import keep_backing_up
+from app.window.project.data_folders import add_data_folders
+from app.window.shell import Shell
 from labeler.project.project import Project
 
 
-class Projects(QObject):
-    def __init__(self, window: MainWindow) -> None:
+class ProjectFeature(QObject):
+    def __init__(self, window: Shell) -> None:
         super().__init__(window)
         self._window = window
         add = window.menus.add
@@ -24,13 +26,30 @@ class Projects(QObject):
         offer = window.welcome.offer
         offer(10, opener, "Open a folder", "FPI ion and FGM files in any layout, or a project.")
         offer(30, demo, "Try the demo", "A simulated pass through all four regions. No network.")
+        add_data_folders(window)
+        icon = "mdi6.cloud-download-outline"
+        download = window.add_view("File", "Download data…", self._download, group=20, icon=icon)
+        offer(20, download, "Download a range", "From the MMS Science Data Center.")
+        window.add_view("Edit", "Classes…", self._class_editor, "Ctrl+9", group=25)
+        if window.session.project.editable:
+            keep_backing_up(window.session)
         if window.request.demo and not demo_data().exists():
             job = window.session.jobs.start("demo", "Simulating a pass", folder=demo_data())
             job.succeeded.connect(window.session.rescan)
 
+    def _download(self) -> QWidget:
+        from app.window.project.download_dialog import DownloadDialog
+
+        return DownloadDialog(self._window)
+
+    def _class_editor(self) -> QWidget:
+        from app.window.project.class_dialog import ClassEditor
+
+        return ClassEditor(self._window.session)
+
     def _open(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self._window, "Open MMS data or a project"):
-            self._window.open_instead(OpenRequest([Path(folder)]))
+            self._window.open_requested.emit(OpenRequest([Path(folder)]))
 
     def _new(self) -> None:
         title = "Name a folder for a new project, on the data that are open"
@@ -38,7 +57,7 @@ class Projects(QObject):
         if folder:
             roots = [root for root in self._window.session.roots if root.exists()]
             Project.create(Path(folder), roots).close()
-            self._window.open_instead(OpenRequest([Path(folder)]))
+            self._window.open_requested.emit(OpenRequest([Path(folder)]))
 
     def _demo(self) -> None:
-        self._window.open_instead(OpenRequest(demo=True))
+        self._window.open_requested.emit(OpenRequest(demo=True))

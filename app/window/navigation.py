@@ -7,7 +7,7 @@ import numpy as np
 from PyQt6.QtCore import QObject, Qt
 from PyQt6.QtWidgets import QComboBox, QInputDialog, QLineEdit, QSizePolicy, QWidget
 
-from app.window.main_window import MainWindow
+from app.window.shell import Shell
 from labeler import utc
 from labeler.arrays import Array, runs
 from labeler.classes import UNLABELLED
@@ -20,7 +20,7 @@ _DAY_ONLY = re.compile(r"[^:]{6,10}|[^:]*[a-z]{3}[^:]*", re.IGNORECASE)
 
 
 class Navigation(QObject):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Shell) -> None:
         super().__init__(window)
         self._window, self._session, self._view = window, window.session, window.session.viewport
         add = partial(window.menus.add, "Go")

@@ -1,4 +1,4 @@
-"""What the analysis views are built from."""
+"""Compact controls, and the base classes of views that follow the session."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
