@@ -53,6 +53,7 @@ class _Drag:
     """It holds times, since the samples may be replaced while the button is down."""
 
     kind: _Kind
+    probe: int
     button: Qt.MouseButton
     pressed_at: QPointF
     track: Track | None
@@ -82,6 +83,8 @@ class Gestures(QObject):
         surface.installEventFilter(self)
         plots.installEventFilter(self)
         plots.overlays.append(self._draw_stroke)
+        self._session.probe_requested.connect(self._end)
+        self._session.timeline_changed.connect(self._end_if_probe_changed)
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         if isinstance(event, QKeyEvent):
@@ -135,7 +138,7 @@ class Gestures(QObject):
             kind, first = _Kind.EDGE, edge
         else:
             kind = _Kind.BRUSH
-        self._drag = _Drag(kind, event.button(), point, track, first, time)
+        self._drag = _Drag(kind, self._session.probe, event.button(), point, track, first, time)
 
     def _move(self, event: QMouseEvent) -> None:
         point, drag = event.position(), self._drag
@@ -211,6 +214,11 @@ class Gestures(QObject):
     def _end(self) -> None:
         self._drag = None
         self._plots.redraw()
+
+    def _end_if_probe_changed(self) -> None:
+        """A drag may begin while the next spacecraft is still loading."""
+        if self._drag and self._drag.probe != self._session.probe:
+            self._end()
 
     def _wheel(self, event: QWheelEvent) -> None:
         self._view.roll(event, self._plots.time_at(event.position()))

@@ -36,6 +36,8 @@ class Session(QObject):
     classes_changed = pyqtSignal()
     models_changed = pyqtSignal()
     """Emit this after keeping or switching a model."""
+    probe_requested = pyqtSignal()
+    """Another spacecraft was asked for. Its timeline comes a moment later."""
     problems_changed = pyqtSignal()
     refreshed = pyqtSignal()
     """After every load, whether it brought news or not."""
@@ -63,7 +65,7 @@ class Session(QObject):
         self._asked_probe = request.probe
         self._rest_ms = 0
         self._next_refresh = single_shot(self, self.refresh)
-        self._place = ViewState(project, self.viewport, request)
+        self._view_state = ViewState(project, self.viewport, request)
         self.jobs.started.connect(self._watch)
         self.models_changed.connect(self.refresh)
         self.refresh()
@@ -141,7 +143,8 @@ class Session(QObject):
         self.refresh()
 
     def show_probe(self, probe: int) -> None:
-        self._place.change_probe(probe)
+        self.probe_requested.emit()
+        self._view_state.change_probe(probe)
         self.jobs.cancel("index")
         self.rescan()
 
@@ -164,7 +167,7 @@ class Session(QObject):
         wanted = Wanted(
             self.project.folder,
             self.roots,
-            self._place.probe,
+            self._view_state.probe,
             self.project.simulated,
             chosen_name(self.project),
             self.classes,
@@ -206,7 +209,7 @@ class Session(QObject):
         if new_predictions:
             self.predictions_changed.emit()
         if self.timeline.extent:
-            self._place.follow(self.data, self.reading)
+            self._view_state.follow(self.data, self.reading)
             with suppress(StorageError):
                 self.project.settle_kind(self.timeline.simulated)
         self.refreshed.emit()
@@ -221,7 +224,7 @@ class Session(QObject):
 
         if not self.jobs.named("index"):
             self._may_index = False
-            view = self._place.asked_for or self.viewport.span
+            view = self._view_state.asked_for or self.viewport.span
             job = self.jobs.start(
                 "index", "Reading files", roots=self.roots, probe=self.probe, view=view
             )
@@ -238,7 +241,7 @@ class Session(QObject):
         job.ended.connect(lambda: self._next_refresh.start(0))
 
     def close(self) -> None:
-        self._place.save()
+        self._view_state.save()
         self.jobs.close()
         for timer in self.findChildren(QTimer):
             timer.stop()
