@@ -38,8 +38,8 @@ def classify(
 ) -> None:
     """Predict the plasma region of every sample. Run it again to resume."""
     from classifier.prediction.batch import Batch
-    from classifier.prediction.cluster import cluster_judge
-    from classifier.prediction.files import judge_here
+    from classifier.prediction.cluster import cluster_predictor
+    from classifier.prediction.files import predict_here
     from classifier.prediction.results import write_results
     from labeler.selection.selection import selected
     from labeler.words import counted
@@ -47,10 +47,12 @@ def classify(
     with selected(paths or None, start, stop, probe) as chosen:
         batch = Batch.of(chosen, model)
     with (
-        cluster_judge(cluster) if cluster else nullcontext(judge_here) as judge,
+        cluster_predictor(cluster) if cluster else nullcontext(predict_here) as predict,
         progress_bar() as progress,
     ):
-        written = write_results(batch, output, overwrite=overwrite, judge=judge, progress=progress)
+        written = write_results(
+            batch, output, overwrite=overwrite, predict=predict, progress=progress
+        )
 
     problems = [*chosen.archive.problems, *written.problems]
     if not written.files and not written.kept:
@@ -59,9 +61,9 @@ def classify(
         typer.echo(f"Kept {counted(len(written.kept), 'finished month')} in {output}.")
     if written.files:
         total = written.counts.total()
-        shares = ", ".join(
+        fractions = ", ".join(
             f"{c.token} {written.counts[c.token] / total:.1%}" for c in batch.classes
         )
         kind = "simulated " if batch.simulated else ""
-        typer.echo(f"Wrote {counted(total, f'{kind}sample')} to {output}: {shares}.")
+        typer.echo(f"Wrote {counted(total, f'{kind}sample')} to {output}: {fractions}.")
     finish(problems)

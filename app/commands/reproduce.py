@@ -9,7 +9,7 @@ from app.commands.fetch import Yes, carry_out, resumable, say
 from labeler.errors import LabelerError
 
 if TYPE_CHECKING:
-    from classifier.reproduce.datasets import Material
+    from classifier.reproduce.datasets import Datasets
     from classifier.reproduce.published import Month
     from classifier.training.settings import EpochResult
 
@@ -45,7 +45,7 @@ def reproduce(
     Run it again to resume.
     """
     from classifier.reproduce import comparison
-    from classifier.reproduce.datasets import Material
+    from classifier.reproduce.datasets import Datasets
     from classifier.reproduce.experiment import run_experiment
     from classifier.training.settings import DEFAULTS, PAPER_PRESET
     from labeler.archive.files import default_roots
@@ -55,18 +55,18 @@ def reproduce(
             raise LabelerError(f"{root}: there is no such folder")
     if folder.is_file():
         raise LabelerError(f"{folder} is a file; name a folder")
-    material = Material(folder, data or default_roots())
+    datasets = Datasets(folder, data or default_roots())
     recipe = DEFAULTS["paper"] if quick else PAPER_PRESET
     settings = replace(recipe, epochs=epochs or recipe.epochs, seed=seed)
     with resumable():
         with progress_bar() as progress:
-            labels = material.labels(offline=offline, progress=progress, say=say)
+            labels = datasets.labels(offline=offline, progress=progress, say=say)
         if labels[0].simulated:
             typer.echo(comparison.SIMULATED + "\n")
         typer.echo(comparison.table_1(labels) + "\n")
-        if not offline and (slots := material.lacking(labels)):
-            _complete(material, slots, ask=not yes)
-        archive = material.archive()
+        if not offline and (slots := datasets.missing_slots(labels)):
+            _complete(datasets, slots, ask=not yes)
+        archive = datasets.archive()
         with progress_bar() as progress:
             outcome = run_experiment(
                 folder, labels, archive, settings, progress=progress, on_epoch=show_epoch
@@ -78,11 +78,11 @@ def reproduce(
     finish(outcome.problems)
 
 
-def _complete(material: "Material", slots: set[int], *, ask: bool) -> None:
+def _complete(datasets: "Datasets", slots: set[int], *, ask: bool) -> None:
     """A failed download ends the run: hours of training would be spent again once it arrived."""
     try:
         with progress_bar() as progress:
-            plan = material.plan(slots, progress=progress, say=say)
+            plan = datasets.plan(slots, progress=progress, say=say)
         say(f"{plan}\n")
         if problems := carry_out(plan, ask=ask):
             raise LabelerError("\n  ".join(["some files are missing:", *map(str, problems)]))

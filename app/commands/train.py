@@ -1,6 +1,6 @@
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Final
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,8 +18,6 @@ from app.commands.common import (
 if TYPE_CHECKING:
     from classifier.training.from_labels import TrainingPlan
     from classifier.training.settings import EpochResult
-
-_INTERRUPTED_STATUS: Final = 130
 
 
 def train(
@@ -60,13 +58,9 @@ def train(
 ) -> None:
     """Train a model on a project's labels, and keep it in the project too."""
     from classifier.evaluation.report import percent
-    from classifier.models.catalogue import keep, starting_point
-    from classifier.models.files import read_model
-    from classifier.training.from_labels import check_model_output, project_labels, train_on_labels
     from classifier.training.settings import TrainingRequest
-    from labeler.project.project import Project
+    from classifier.workflows import training
 
-    epochs_done: list[EpochResult] = []
     bar = ExitStack()
 
     def announce(plan: "TrainingPlan") -> None:
@@ -74,40 +68,29 @@ def train(
         typer.echo(f"{plan}\nDevice: {plan.device}")
 
     def show(result: "EpochResult") -> None:
-        epochs_done.append(result)
+        best = "  best so far" if result.best else ""
         typer.echo(
             f"epoch {result.number:3}  loss {result.loss:.4f}  accuracy {percent(result.accuracy)}"
             f"  validation loss {result.validation_loss:.4f}"
-            f"  accuracy {percent(result.validation_accuracy)}" + "  best so far" * result.best
+            f"  accuracy {percent(result.validation_accuracy)}{best}"
         )
 
-    with Project(folder) as project:
-        parent = starting_point(start_from, project) if start_from else None
-        check_model_output(output, parent, overwrite)
-        request = TrainingRequest(
-            arch and arch.lower(), parent, paper_recipe, epochs, samples, seed
+    request = TrainingRequest(
+        arch and arch.lower(), start_from, paper_recipe, epochs, samples, seed
+    )
+    with bar:
+        result = training.train(
+            folder,
+            output,
+            request,
+            *time_range(start, stop),
+            probe=probe,
+            overwrite=overwrite,
+            progress=bar.enter_context(progress_bar()),
+            on_plan=announce,
+            on_epoch=show,
         )
-        interrupted = False
-        try:
-            with bar:
-                progress = bar.enter_context(progress_bar())
-                labelled = project_labels(project, probe, *time_range(start, stop), progress)
-                train_on_labels(
-                    output,
-                    labelled,
-                    request,
-                    project.classes,
-                    progress=progress,
-                    on_plan=announce,
-                    on_epoch=show,
-                )
-        except KeyboardInterrupt:
-            interrupted = True
-        if epochs_done:
-            model = read_model(output)
-            best = model.card.details["training"]["best_epoch"]["number"]
-            name = keep(project, model)
-            typer.echo(f"Wrote epoch {best} to {output}. The project keeps it as '{name}'.")
-    if interrupted:
-        raise typer.Exit(_INTERRUPTED_STATUS)
-    finish(problem for timeline, _ in labelled for problem in timeline.archive.problems)
+    typer.echo(result.message)
+    if result.interrupted:
+        raise KeyboardInterrupt
+    finish(result.problems)

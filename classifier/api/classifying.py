@@ -1,17 +1,13 @@
 """Predictions as a table."""
 
-from typing import Any
-
-import numpy as np
 import pandas as pd
 
-from classifier.api.common import model_name, no_progress
+from classifier.api.common import model_name
 from classifier.prediction.batch import Batch, Classified
-from labeler.api.frames import categories, timestamps
+from classifier.prediction.columns import TextColumn, prediction_columns
+from labeler.api.frames import timestamps
 from labeler.api.problems import warn_of
-from labeler.archive.timeline import Progress
-from labeler.classes import REGIONS, parent_regions
-from labeler.predictions.predictions import columns_of
+from labeler.progress import Progress, no_progress
 from labeler.selection.arguments import Data, PathLike, Time
 from labeler.selection.selection import selected
 
@@ -25,16 +21,36 @@ def classify(
     model: PathLike | None = None,
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
-    """A row for each sample, with the columns of the `classify` command.
+    """Predict the plasma region of each sample, as the `classify` command does.
 
-    `model` is a name or a file; by default the project's choice, or `auto`.
+    Parameters
+    ----------
+    data : path or list of paths, optional
+        A project, or data files and folders. By default, the local data folder of pyspedas.
+    start, stop : str or datetime, optional
+        The range in UTC, without `stop` itself. By default, all times.
+    probe : int, optional
+        The spacecraft, 1 to 4. By default, all of them.
+    model : str or path, optional
+        A model's name or file. By default the project's choice, or ``"auto"``.
+    progress : callable, optional
+        Called with the fraction that is done (0 to 1) and the name of the current step.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each sample, indexed by its start in UTC, with the columns of the command's CSV:
+        ``epoch_tt2000`` (ns), ``probe``, ``label``, a probability (0 to 1) for each class such as
+        ``p_sw``, and ``model``. A model with a project's own classes adds ``class``, and simulated
+        data add ``simulated``. ``attrs`` has ``simulated`` and ``problems``.
     """
     with selected(data, start, stop, probe) as chosen:
         batch = Batch.of(chosen, model_name(model))
     months, problems = [], list(chosen.archive.problems)
     for each in batch.run(progress=progress):
         problems += each.problems
-        months += [_month(batch, each)] if len(each.samples) else []
+        if len(each.samples):
+            months.append(_month(batch, each))
     if not months:
         raise chosen.empty(problems)
     table = pd.concat(months)
@@ -43,17 +59,10 @@ def classify(
 
 
 def _month(batch: Batch, each: Classified) -> pd.DataFrame:
-    predictions, classes = each.predictions, columns_of(batch.classes)
-    shown = np.hstack([predictions.regions, predictions.probability[:, len(REGIONS) :]])
-    columns: dict[str, Any] = {
-        "epoch_tt2000": each.samples.epoch,
-        "probe": each.month.probe,
-        "label": categories(parent_regions(predictions.codes, batch.classes), batch.classes),
-        **{f"p_{c.token.lower()}": column for c, column in zip(classes, shown.T, strict=True)},
+    columns = {
+        name: pd.Categorical.from_codes(column.positions, pd.Index(column.texts))
+        if isinstance(column, TextColumn)
+        else column
+        for name, column in prediction_columns(batch, each).items()
     }
-    if len(classes) > len(REGIONS):
-        columns["class"] = categories(predictions.codes, batch.classes)
-    names = pd.Index([str(model.id) for model in batch.choice.models])
-    number = names.get_indexer(pd.Index(list(map(str, predictions.models))))
-    columns["model"] = pd.Categorical.from_codes(number[predictions.model], names)
     return pd.DataFrame(columns, timestamps(each.samples.epoch))

@@ -86,7 +86,7 @@ def card_figures(predictor: Predictor, data: Path) -> str:
     rows["Simulated: solar-wind mode"] = on_simulated(predictor, _SIMULATED // 2, "12-14")
 
     def doubtful(chosen: Mask) -> str:
-        return _percent(1 - Scores(days.codes[chosen], together.probability[chosen]).share_clear)
+        return _percent(1 - Scores(days.codes[chosen], together.probability[chosen]).fraction_clear)
 
     calibration = _table(
         ("Mean top probability", "Right", "Samples"),

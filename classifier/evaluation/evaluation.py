@@ -18,17 +18,13 @@ from classifier.training.label_set import LabelSet
 from labeler import utc
 from labeler.archive.files import Archive
 from labeler.archive.samples import Samples
-from labeler.archive.timeline import Progress
 from labeler.arrays import Array, Codes, Epochs, Indices, Mask
-from labeler.classes import UNK, UNLABELLED, RegionClass
+from labeler.classes import UNK, UNLABELLED, RegionClass, map_codes
 from labeler.errors import LabelerError, Problem, listed, option
 from labeler.ions import SAMPLE_NS
-from labeler.labels.intervals import Origin
 from labeler.predictions.predictions import ModelId, Predictions
+from labeler.progress import Progress, no_progress
 from labeler.selection.selection import Selection
-
-_NAMED_DIGITS: Final = 12
-"""A label's provenance names a model by this much of its hash."""
 
 
 class Use(IntEnum):
@@ -36,12 +32,12 @@ class Use(IntEnum):
 
     SCORED = 0
     TRAINED_ON = 1
-    OWN_VERDICT = 2
+    OWN_PREDICTION = 2
 
 
 LEFT_OUT: Final = {
     Use.TRAINED_ON: "on days that the model or its ancestors were trained on",
-    Use.OWN_VERDICT: "with labels accepted from the model or its ancestors",
+    Use.OWN_PREDICTION: "with labels accepted from the model or its ancestors",
 }
 _SAMPLE: Final = np.dtype(
     [("epoch", np.int64), ("probe", np.int8), ("truth", np.int8), ("use", np.int8)]
@@ -132,7 +128,7 @@ def evaluate(
     stop: int = utc.LATEST,
     *,
     simulated: bool | None = None,
-    progress: Progress = lambda share, what: None,
+    progress: Progress = no_progress,
 ) -> Evaluation:
     """Predict the labelled samples of [start, stop), through the cache, and score them."""
     labelled = labels.ion_files(archive, start, stop)
@@ -173,21 +169,17 @@ def score(
     known = {token for model in by_hash.values() for token in model.card.classes}
     has_output = np.array([column.token in known for column in predictions.columns])
     columns = tuple(compress(predictions.columns, has_output))
-    codes, made = labels.at(probe, samples)
+    codes, provenance_id = labels.at(probe, samples)
     rows = np.zeros(len(samples), _SAMPLE)
     rows["epoch"], rows["probe"] = samples.epoch, probe
     rows["truth"] = _in_columns(codes, labels.classes, columns)
     days = utc.days(samples.epoch)
     for number, identity in enumerate(predictions.models):
         model, own = by_hash[identity.sha256], predictions.model == number
-        lineage = [each[:_NAMED_DIGITS] for each in (model.hash, *model.card.ancestors)]
-        verdicts = [
-            index
-            for index, each in enumerate(labels.provenance)
-            if each.origin != Origin.PAINTED and any(part in each.source for part in lineage)
-        ]
+        lineage = {ModelId("", each).short_hash for each in (model.hash, *model.card.ancestors)}
+        proposed = [index for index, each in enumerate(labels.provenance) if each.model in lineage]
         seen = model.card.simulated_days if simulated else model.card.days
-        rows["use"][own & np.isin(made, verdicts)] = Use.OWN_VERDICT
+        rows["use"][own & np.isin(provenance_id, proposed)] = Use.OWN_PREDICTION
         rows["use"][own & np.isin(days, np.array(seen, "M8[D]"))] = Use.TRAINED_ON
     kept = (codes != UNLABELLED) & (predictions.model >= 0)
     used = tuple(predictions.models[number] for number in np.unique(predictions.model[kept]))
@@ -209,6 +201,4 @@ def _in_columns(
     codes: Codes, classes: Sequence[RegionClass], columns: Sequence[RegionClass]
 ) -> Codes:
     known = {column.token: column.code for column in columns}
-    table = np.full(256, UNK, np.int8)
-    table[[each.code for each in classes]] = [known.get(c.token, c.parent) for c in classes]
-    return table[codes]
+    return map_codes(codes, {c.code: known.get(c.token, c.parent) for c in classes}, UNK)

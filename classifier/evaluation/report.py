@@ -11,13 +11,14 @@ from classifier.evaluation.scores import CLEAR_PROBABILITY, Scores
 from labeler import utc
 from labeler.classes import REGIONS, TOKENS, UNK
 from labeler.predictions.predictions import LEAST_TOP_PROBABILITY
+from labeler.words import counted
 
 
-def percent(share: float) -> str:
-    """Never rounds a share with errors in it up to 100%."""
-    if math.isnan(share):
+def percent(fraction: float) -> str:
+    """Never rounds a fraction with errors in it up to 100%."""
+    if math.isnan(fraction):
         return "-"
-    return f"{min(share, 0.9999) if share < 1 else share:.2%}"
+    return f"{min(fraction, 0.9999) if fraction < 1 else fraction:.2%}"
 
 
 def tokens(scores: Scores) -> list[str]:
@@ -31,8 +32,7 @@ def summary(evaluation: Evaluation) -> list[str]:
     kind = "simulated" if evaluation.simulated else "real"
     days = _days(evaluation)
     lines = [
-        f"{models}, scored on {len(evaluation.scores):,} {kind} samples of {days:,} "
-        f"day{'s' * (days != 1)}."
+        f"{models}, scored on {len(evaluation.scores):,} {kind} samples of {counted(days, 'day')}."
         if days
         else f"No labelled sample is left to score {models} on."
     ]
@@ -41,14 +41,14 @@ def summary(evaluation: Evaluation) -> list[str]:
 
 
 def figures(scores: Scores) -> dict[str, float]:
-    """The shares that sum a model up, by their captions."""
+    """The fractions that sum a model up, by their captions."""
     own = len(scores.columns) > len(REGIONS)
     return {
         "Accuracy": scores.accuracy,
         **({"Accuracy by region": scores.region_accuracy} if own else {}),
         "Second choice right, where the first is wrong": scores.second_choice,
-        f"Top probability above {CLEAR_PROBABILITY}": scores.share_clear,
-        f"Top probability below {LEAST_TOP_PROBABILITY}": scores.share_mixed,
+        f"Top probability above {CLEAR_PROBABILITY}": scores.fraction_clear,
+        f"Top probability below {LEAST_TOP_PROBABILITY}": scores.fraction_mixed,
         "Calibration error": scores.calibration_error,
     }
 
@@ -72,8 +72,8 @@ def as_text(evaluation: Evaluation) -> str:
         ["mean top probability", "right", "samples"],
         *([percent(b.confidence), percent(b.accuracy), f"{b.count:,}"] for b in scores.calibration),
     ]
-    shares = [[caption, percent(share)] for caption, share in figures(scores).items()]
-    return "\n\n".join(["\n".join(lines), *map(aligned, (matrix, shares, calibration))])
+    fractions = [[caption, percent(fraction)] for caption, fraction in figures(scores).items()]
+    return "\n\n".join(["\n".join(lines), *map(aligned, (matrix, fractions, calibration))])
 
 
 def months_as_text(evaluation: Evaluation) -> str:
@@ -87,16 +87,8 @@ def months_as_text(evaluation: Evaluation) -> str:
 
 
 def as_data(evaluation: Evaluation) -> dict[str, Any]:
-    """For JSON. A share of no samples is None."""
+    """For JSON. A fraction of no samples is None."""
     scores, names = evaluation.scores, tokens(evaluation.scores)
-    shares = (
-        "accuracy",
-        "region_accuracy",
-        "second_choice",
-        "share_clear",
-        "share_mixed",
-        "calibration_error",
-    )
     return {
         "models": [asdict(model) for model in evaluation.models],
         "data": "simulated" if evaluation.simulated else "real",
@@ -107,13 +99,18 @@ def as_data(evaluation: Evaluation) -> dict[str, Any]:
         "confusion": scores.confusion.tolist(),
         "recall": dict(zip(names, map(_number, scores.recall), strict=False)),
         "precision": dict(zip(names, map(_number, scores.precision), strict=False)),
-        **{name: _number(getattr(scores, name)) for name in shares},
+        "accuracy": _number(scores.accuracy),
+        "region_accuracy": _number(scores.region_accuracy),
+        "second_choice": _number(scores.second_choice),
+        "share_clear": _number(scores.fraction_clear),
+        "share_mixed": _number(scores.fraction_mixed),
+        "calibration_error": _number(scores.calibration_error),
         "calibration": [asdict(each) for each in scores.calibration],
     }
 
 
-def _number(share: float) -> float | None:
-    return None if math.isnan(share) else share
+def _number(fraction: float) -> float | None:
+    return None if math.isnan(fraction) else fraction
 
 
 def _days(evaluation: Evaluation) -> int:

@@ -28,7 +28,7 @@ class CalibrationBin:
 
 @dataclass(frozen=True)
 class Scores:
-    """Samples labelled UNK count only in the matrix and in the two shares. NaN means no samples."""
+    """Samples labelled UNK count only in the matrix and the two fractions. NaN: no samples."""
 
     truth: Codes
     """One of `order` for each sample."""
@@ -64,7 +64,7 @@ class Scores:
     def region_accuracy(self) -> float:
         """The same with a project's own classes counted as their regions."""
         truth, predicted = (parent_regions(c, self.columns) for c in (self.truth, self.predicted))
-        return _share((truth == predicted)[truth != UNK])
+        return _fraction((truth == predicted)[truth != UNK])
 
     @property
     def recall(self) -> list[float]:
@@ -79,15 +79,15 @@ class Scores:
         """Where the likeliest class is wrong, how often the next one is right."""
         wrong = self._known & ~self._top_right
         second = np.argsort(-self.probability[wrong], axis=1, kind="stable")[:, 1]
-        return _share(second == self._places(self.truth[wrong]))
+        return _fraction(second == self._places(self.truth[wrong]))
 
     @property
-    def share_clear(self) -> float:
-        return _share(self._top_region > CLEAR_PROBABILITY)
+    def fraction_clear(self) -> float:
+        return _fraction(self._top_region > CLEAR_PROBABILITY)
 
     @property
-    def share_mixed(self) -> float:
-        return _share(self._top_region < LEAST_TOP_PROBABILITY)
+    def fraction_mixed(self) -> float:
+        return _fraction(self._top_region < LEAST_TOP_PROBABILITY)
 
     @cached_property
     def calibration(self) -> list[CalibrationBin]:
@@ -95,7 +95,7 @@ class Scores:
         place = np.digitize(top, _CALIBRATION_EDGES)
         members = (place == index for index in np.flatnonzero(np.bincount(place)))
         return [
-            CalibrationBin(int(member.sum()), float(top[member].mean()), _share(right[member]))
+            CalibrationBin(int(member.sum()), float(top[member].mean()), _fraction(right[member]))
             for member in members
         ]
 
@@ -129,7 +129,7 @@ class Scores:
         return np.asarray(self.probability.argmax(axis=1) == self._places(self.truth))
 
 
-def _share(hits: Mask) -> float:
+def _fraction(hits: Mask) -> float:
     return _ratio(int(np.count_nonzero(hits)), len(hits))
 
 

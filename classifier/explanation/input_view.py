@@ -19,7 +19,7 @@ _DIM, _BRIGHT = 1e4, 1e9
 def as_seen(recipe: str, ions: Ions) -> Floats | None:
     """The first sample as (energy, theta, phi) inputs, with NaN for unseen cells.
 
-    The result has one direction if the recipe has none. None if the sample cannot be judged.
+    The result has one direction if the recipe has none. None if the sample has no valid data.
     """
     if RECIPES[recipe].needs_distributions and not isinstance(ions, Distributions):
         return None

@@ -1,4 +1,4 @@
-"""Which ions drove a verdict, found by taking them away and asking the model again.
+"""Which ions drove a prediction, found by taking them away and asking the model again.
 
 It works on the measurement, not on the network's input, so it serves every recipe and backend.
 """
@@ -30,7 +30,7 @@ SPECTRUM_BLOCKS: Final[tuple[Block, ...]] = tuple(
     (first, first + 2, 0, SHAPE[1], -16, 16) for first in range(0, CHANNELS, 2)
 )
 _LEAST_WEIGHT: Final = 0.25
-"""A round takes the blocks that matter at least this much, as a share of what its first does."""
+"""A round takes the blocks that matter at least this much, as a fraction of what its first does."""
 _ROUNDS: Final = 5
 _CONTROLS: Final = 8
 _AT_ONCE: Final = 64
@@ -42,7 +42,7 @@ class Explanation:
     """The likeliest class."""
     probability: float
     blocks: list[Block]
-    """Those that speak for it, the weightiest first."""
+    """Those that speak for it, the most important first."""
     without: float
     """The probability with all those blocks emptied."""
     without_others: float
@@ -52,20 +52,20 @@ class Explanation:
 
 
 def explain(predictor: "Predictor", ions: Ions) -> Explanation | None:
-    """For one sample; None if it is not fit to be judged."""
+    """For one sample; None if it has no valid data."""
     if isinstance(ions, Distributions) and not predictor.model.needs_distributions:
         ions = ions.spectra()
     if not prepare(predictor.model.card.recipe, ions).valid[0]:
         return None
     whole = logits_without(predictor, ions, [[]])
-    verdict, classes = int(whole.argmax()), predictor.model.card.classes
-    named = _weightiest(predictor, ions, verdict)
+    predicted, classes = int(whole.argmax()), predictor.model.card.classes
+    named = _most_important(predictor, ions, predicted)
     rest, random = [b for b in blocks_with_ions(ions) if b not in named], np.random.default_rng(0)
     others = (random.permutation(len(rest))[: len(named)] for _ in range(_CONTROLS))
     logits = logits_without(predictor, ions, [named, *([rest[i] for i in o] for o in others)])
-    chance = 1 / (1 + np.exp(-log_odds(np.vstack([whole, logits]), verdict).clip(-50, 50)))
+    chance = 1 / (1 + np.exp(-log_odds(np.vstack([whole, logits]), predicted).clip(-50, 50)))
     return Explanation(
-        classes[verdict],
+        classes[predicted],
         float(chance[0]),
         named,
         float(chance[1]),
@@ -74,8 +74,8 @@ def explain(predictor: "Predictor", ions: Ions) -> Explanation | None:
     )
 
 
-def _weightiest(predictor: "Predictor", ions: Ions, verdict: int) -> list[Block]:
-    """Blocks are taken away in rounds until the verdict falls, as some only matter once others go.
+def _most_important(predictor: "Predictor", ions: Ions, predicted: int) -> list[Block]:
+    """Remove blocks in rounds until the prediction changes, as some matter only once others go.
 
     At most a third go, so that the control has a choice.
     """
@@ -84,13 +84,13 @@ def _weightiest(predictor: "Predictor", ions: Ions, verdict: int) -> list[Block]
     most = max(len(rest) // 3, 1)
     for _ in range(_ROUNDS):
         left = emptied(ions, [named])
-        odds = log_odds(logits_without(predictor, left, [[], *([b] for b in rest)]), verdict)
+        odds = log_odds(logits_without(predictor, left, [[], *([b] for b in rest)]), predicted)
         weights = odds[0] - odds[1:]
-        weighty = int((weights > _LEAST_WEIGHT * weights.max(initial=0)).sum())
-        named += [rest[i] for i in np.argsort(-weights)[: min(weighty, most - len(named))]]
+        important = int((weights > _LEAST_WEIGHT * weights.max(initial=0)).sum())
+        named += [rest[i] for i in np.argsort(-weights)[: min(important, most - len(named))]]
         rest = [block for block in rest if block not in named]
         fallen = logits_without(predictor, ions, [named])
-        if not weighty or len(named) == most or fallen.argmax() != verdict:
+        if not important or len(named) == most or fallen.argmax() != predicted:
             break
     return named
 
@@ -135,7 +135,7 @@ def logits_without(predictor: "Predictor", ions: Ions, trials: list[list[Block]]
     return np.concatenate(logits)
 
 
-def log_odds(logits: Array, verdict: int) -> Array:
+def log_odds(logits: Array, predicted: int) -> Array:
     """Unlike a probability, they still move when the model is sure."""
-    others = np.logaddexp.reduce(np.delete(logits, verdict, axis=1), axis=1)
-    return np.asarray(logits[:, verdict] - others)
+    others = np.logaddexp.reduce(np.delete(logits, predicted, axis=1), axis=1)
+    return np.asarray(logits[:, predicted] - others)

@@ -1,4 +1,4 @@
-"""Which models there are, and which one judges which file. No Keras here."""
+"""Which models there are, and which one classifies which file. No Keras here."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,6 @@ from typing import Final
 import resources
 from classifier.models.files import ARCHITECTURES, Model, read_model
 from classifier.models.keras2 import read_keras2
-from classifier.training.settings import BUNDLED, SCRATCH, Start
 from labeler.archive.files import DataFile, IonSlot
 from labeler.classes import DEFAULT_CLASSES, UNK, RegionClass
 from labeler.errors import LabelerError
@@ -17,6 +16,8 @@ from labeler.project.project import Project
 
 AUTO: Final = "auto"
 """`compact` where there are distributions, `spectrum` where there are only moments."""
+STARTING_POINTS: Final = ("bundled", "scratch")
+"""What training takes in place of a model's name, so no model may have these names."""
 _SETTING: Final = "model"
 
 
@@ -36,11 +37,11 @@ def _name_of(kept: ModelId) -> str:
 
 
 def open_model(name: str | Path, project: Project | None = None) -> Model:
-    """A bundled or kept model by its name, or any `.keras` or Keras 2 `.h5` file by its path."""
+    """A bundled model by name, a kept one by name or short hash, or a `.keras` or `.h5` file."""
     if str(name).lower() in ARCHITECTURES:
         return _read(resources.MODELS / f"{str(name).lower()}.keras")
     for kept in project.models.all() if project else ():
-        if project and kept.name.lower() == str(name).lower():
+        if project and str(name).lower() in (kept.name.lower(), kept.short_hash):
             return replace(_read(project.models.file(kept)), name=kept.name)
     if not (path := Path(name).expanduser()).is_file():
         names = ", ".join(model_names(project))
@@ -50,28 +51,41 @@ def open_model(name: str | Path, project: Project | None = None) -> Model:
     return _read(path)
 
 
-def starting_point(name: str, project: Project | None = None) -> Start:
-    """`scratch`, `bundled`, or a model as `open_model` finds it."""
-    if name.lower() == BUNDLED:
-        return BUNDLED
-    return SCRATCH if name.lower() == SCRATCH else open_model(name, project)
-
-
 def _read(path: Path) -> Model:
     return read_keras2(path) if path.suffix.lower() in (".h5", ".hdf5") else read_model(path)
 
 
 def keep(project: Project, model: Model) -> str:
     """Copy a model into a project, under a name that no other has. Returns that name."""
-    taken = {name.lower() for name in (*model_names(project), BUNDLED, SCRATCH)}
-    names = model.name, f"{model.name}-{model.hash[:6]}", model.hash
-    free = next(name for name in names if name.lower() not in taken)
-    return _name_of(project.models.keep(free, model.path))
+    return _name_of(project.models.keep(_free_name(project, model.id), model.path))
+
+
+def keep_trained(project: Project, model: Model) -> tuple[str, str | None]:
+    """Keep a newly trained model under its own name. An earlier one of that name gains its hash.
+
+    Returns the model's name, and the new name of the earlier one, if any. Where the earlier one was
+    the project's choice it remains so, because proposals change only when a person asks for that.
+    """
+    renamed = None
+    with project.database.transaction():
+        for earlier in project.models.all():
+            if earlier.name.lower() == model.name.lower() and earlier.sha256 != model.hash:
+                renamed = _free_name(project, earlier)
+                project.models.rename(earlier, renamed)
+                if chosen_name(project).lower() == earlier.name.lower():
+                    switch_model(project, renamed)
+        return keep(project, model), renamed
+
+
+def _free_name(project: Project, model: ModelId) -> str:
+    taken = {name.lower() for name in (*model_names(project), *STARTING_POINTS)}
+    names = model.name, f"{model.name}-{model.sha256[:6]}", model.sha256
+    return next(name for name in names if name.lower() not in taken)
 
 
 @dataclass(frozen=True)
 class Choice:
-    """The models that judge distribution files and moments files."""
+    """The models that classify distribution files and moments files."""
 
     for_distributions: Model
     for_moments: Model | None
@@ -96,7 +110,7 @@ class Choice:
         )
 
     def candidates(self, slot: IonSlot) -> list[tuple[DataFile, Model]]:
-        """The slot's files that can be judged, each with its model, the preferred one first."""
+        """The slot's files that can be classified, each with its model, the preferred one first."""
         pairs = [(slot.dist, self.for_distributions), (slot.moms, self.for_moments)]
         if not self.for_distributions.needs_distributions:
             pairs.reverse()  # The same spectra, for a fortieth of the reading.

@@ -25,7 +25,7 @@ class Outputs:
 
 
 class Predictor:
-    """A loaded network. It judges each sample on its own."""
+    """A loaded network. It classifies each sample on its own."""
 
     def __init__(self, model: Model) -> None:
         self.model = model

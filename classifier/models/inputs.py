@@ -1,4 +1,4 @@
-"""Input recipes: what each network is fed, and which samples are fit to be judged at all."""
+"""Input recipes: what each network is fed, and which samples have valid data."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ Real ones stay well under both, and random numbers do not.
 TOP_ENERGY_EV: Final = (1e3, 1e5)
 """Bounds on the highest channel. The known tables end between 8.5 and 28.3 keV."""
 MOST_FILL: Final = 0.05
-"""Up to this share of a sample may be fill, which then counts as no ions."""
+"""Up to this fraction of a sample may be fill, which then counts as no ions."""
 
 GRID_EV: Final = np.geomspace(11.0, 28_000.0, 32).astype(np.float32)
 """The energies that `compact` and `spectrum` see, whichever table the instrument ran."""

@@ -8,7 +8,7 @@ import numpy as np
 from labeler.arrays import Floats, Indices
 
 _RIDGE: Final = 1e-3
-"""Share of the mean variance added to every direction, so that dead units do not dominate."""
+"""Fraction of the mean variance added to every direction, so that dead units do not dominate."""
 
 
 @dataclass(frozen=True)

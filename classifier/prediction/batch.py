@@ -8,15 +8,16 @@ from itertools import pairwise
 import numpy as np
 
 from classifier.models.catalogue import Choice, choose
-from classifier.prediction.files import Judge, Outcome, judge_here, problems_of
+from classifier.prediction.files import Outcome, SlotPredictor, predict_here, problems_of
 from labeler import utc
 from labeler.archive.files import Archive, DataFile, IonSlot
 from labeler.archive.samples import Samples, merge_epochs
-from labeler.archive.timeline import Progress, mixing
+from labeler.archive.timeline import mixing
 from labeler.classes import DEFAULT_CLASSES, RegionClass
 from labeler.errors import LabelerError, Problem
 from labeler.exchange.table import LabelTable
 from labeler.predictions.predictions import Predictions
+from labeler.progress import Progress, no_progress
 from labeler.project.project import is_simulated
 from labeler.selection.selection import Selection
 
@@ -91,17 +92,17 @@ class Batch:
         return cls(months, choice, choice.classes(classes), simulated)
 
     def run(
-        self, judge: Judge = judge_here, progress: Progress = lambda share, what: None
+        self, predict: SlotPredictor = predict_here, progress: Progress = no_progress
     ) -> Generator[Classified, None, None]:
         """Each month in turn. Work on the next begins before this one is handed over."""
         slots = [slot for month in self.months for slot in month.slots]
         done = 0
-        with closing(judge(slots, self.choice)) as judged:
+        with closing(predict(slots, self.choice)) as predicted:
             for month in self.months:
                 outcomes = []
                 for slot in month.slots:
                     progress(done / len(slots), slot.files[0].path.name)
-                    outcomes += next(judged)
+                    outcomes += next(predicted)
                     done += 1
                 yield self._joined(month, outcomes)
 

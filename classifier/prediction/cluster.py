@@ -1,4 +1,4 @@
-"""Judging files on a Dask cluster. Workers read the data; the client alone caches and writes."""
+"""Classifying on a Dask cluster. Workers read the data; only the client caches and writes."""
 
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
@@ -10,12 +10,12 @@ from typing import Any, Final
 
 from classifier.models.catalogue import Choice
 from classifier.prediction.files import (
-    Judge,
     Outcome,
+    SlotPredictor,
     from_cache,
     is_readable,
-    judge_alone,
     look_ahead,
+    predict_slot,
     remember,
 )
 from labeler.archive.files import IonSlot
@@ -27,7 +27,7 @@ _CONNECT_SECONDS: Final = 10
 
 
 @contextmanager
-def cluster_judge(address: str) -> Iterator[Judge]:
+def cluster_predictor(address: str) -> Iterator[SlotPredictor]:
     """Connect to a running scheduler, such as tcp://10.0.0.1:8786."""
     try:
         distributed = import_module("distributed")
@@ -47,16 +47,16 @@ def cluster_judge(address: str) -> Iterator[Judge]:
     except (OSError, ValueError) as error:
         raise LabelerError(f"No Dask scheduler answers at {address}: {error}") from error
     with client:
-        yield partial(_judge, client)
+        yield partial(_predict, client)
 
 
-def _judge(
+def _predict(
     client: Any, slots: list[IonSlot], choice: Choice
 ) -> Generator[list[Outcome], None, None]:
     # As a task's result the weights travel to each worker once, and outlive any worker's death.
     shared = client.submit(replace, choice, pure=False)
     jobs = (
-        from_cache(slot, choice) or client.submit(judge_alone, _absolute(slot), shared, pure=False)
+        from_cache(slot, choice) or client.submit(predict_slot, _absolute(slot), shared, pure=False)
         for slot in slots
     )
     for slot, job in zip(slots, look_ahead(jobs, _AHEAD), strict=True):

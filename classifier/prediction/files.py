@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 Outcome = Part | Problem
 """A file's predictions, or why there are none."""
-Judge = Callable[[list[IonSlot], Choice], Generator[list[Outcome], None, None]]
+SlotPredictor = Callable[[list[IonSlot], Choice], Generator[list[Outcome], None, None]]
 """Gives the outcomes of each slot in turn, and caches them: here, or on a cluster."""
 
 READERS: Final = min(os.cpu_count() or 1, 8)
@@ -41,7 +41,7 @@ _AHEAD_BYTES: Final = 400 * 2**20
 """Input that may wait for the network: 4 files for `paper`, and 32 for `compact`."""
 _FULL_SLOT: Final = 1599
 """A two-hour file with this many samples has no gap for another file to fill."""
-_NONSENSE: Final = "none of its samples is a plausible measurement, so all are UNK"
+_NO_VALID_DATA: Final = "none of its samples is a plausible measurement, so all are UNK"
 _BUILDING: Final = threading.Lock()
 
 
@@ -75,8 +75,8 @@ def predict_files(
     A damaged file goes to `on_problem`, and the rest goes on. Raise from a callback to stop.
     """
     slots = list(slots)
-    with closing(judge_here(slots, choice)) as judged:
-        for slot, outcomes in zip(slots, judged, strict=True):
+    with closing(predict_here(slots, choice)) as predicted:
+        for slot, outcomes in zip(slots, predicted, strict=True):
             for outcome in outcomes:
                 for problem in problems_of(outcome):
                     on_problem(problem)
@@ -92,8 +92,8 @@ def problems_of(outcome: Outcome) -> list[Problem]:
     return [Problem(file.path, cause) for cause in predictions.problems]
 
 
-def judge_here(slots: list[IonSlot], choice: Choice) -> Generator[list[Outcome], None, None]:
-    """The `Judge` of this process: threads read ahead, while this one runs the network."""
+def predict_here(slots: list[IonSlot], choice: Choice) -> Generator[list[Outcome], None, None]:
+    """The `SlotPredictor` of this process: threads read ahead, while this one runs the network."""
     recipe = RECIPES[choice.for_distributions.card.recipe]
     input_bytes = 4 * _FULL_SLOT * math.prod(recipe.shape)
     # A recipe that takes a file whole needs several copies of it at once.
@@ -110,7 +110,7 @@ def judge_here(slots: list[IonSlot], choice: Choice) -> Generator[list[Outcome],
             spare.append(values if values.base is None else values.base)
         return part
 
-    readings = (readers.submit(_gather, slot, choice, cached_or_read) for slot in slots)
+    readings = (readers.submit(_load_slot, slot, choice, cached_or_read) for slot in slots)
     try:
         ahead = look_ahead(readings, min(_AHEAD_BYTES // input_bytes, 32))
         for slot, reading in zip(slots, ahead, strict=True):
@@ -123,23 +123,23 @@ def judge_here(slots: list[IonSlot], choice: Choice) -> Generator[list[Outcome],
         readers.shutdown(cancel_futures=True)
 
 
-def judge_alone(slot: IonSlot, choice: Choice) -> list[Outcome]:
+def predict_slot(slot: IonSlot, choice: Choice) -> list[Outcome]:
     """One slot from start to end in this thread, with no use of the cache."""
     return [
-        _run(each) if isinstance(each, _Read) else each for each in _gather(slot, choice, _read)
+        _run(each) if isinstance(each, _Read) else each for each in _load_slot(slot, choice, _read)
     ]
 
 
 def from_cache(slot: IonSlot, choice: Choice) -> list[Outcome] | None:
     """A slot's outcomes, unless a file would have to be read for them."""
     try:
-        return [each for each in _gather(slot, choice, _cached) if not isinstance(each, _Read)]
+        return [each for each in _load_slot(slot, choice, _cached) if not isinstance(each, _Read)]
     except _NotCached:
         return None
 
 
 def is_readable(file: DataFile) -> bool:
-    """Whether judging the file here would give predictions. It takes milliseconds."""
+    """Whether classifying the file here would give predictions. It takes milliseconds."""
     try:
         with IonFile(file) as ions:
             if file.product != DIST:
@@ -178,7 +178,7 @@ def _built(model: Model) -> "Predictor":
     return Predictor(model)
 
 
-def _gather(
+def _load_slot(
     slot: IonSlot, choice: Choice, get: Callable[[DataFile, Model], FilePredictions | _Read]
 ) -> list[_Read | Outcome]:
     """The preferred file, and the other one too where that could add samples."""
@@ -213,15 +213,15 @@ def _read(file: DataFile, model: Model, spare: deque[Floats] | None = None) -> _
         elif not RECIPES[recipe].per_sample:
             inputs = prepare(recipe, ions.distributions(0, len(ions)))
         else:
-            inputs, first = _room(recipe, len(ions), spare), 0
+            inputs, first = _input_buffer(recipe, len(ions), spare), 0
             for chunk in ions.chunks():
                 rows = slice(first, first := first + len(chunk.epoch))
                 prepare(recipe, chunk, Inputs(inputs.values[rows], inputs.valid[rows]))
-        problems = ions.problems or [_NONSENSE] * (not inputs.valid.any())
+        problems = ions.problems or ([] if inputs.valid.any() else [_NO_VALID_DATA])
         return _Read(file, model, ions.epoch, inputs, ions.simulated, tuple(problems))
 
 
-def _room(recipe: str, count: int, spare: deque[Floats] | None) -> Inputs:
+def _input_buffer(recipe: str, count: int, spare: deque[Floats] | None) -> Inputs:
     """Space for a file's input. What it held before stays only in rows that are not valid."""
     with suppress(IndexError):
         used = (spare or deque()).pop()

@@ -83,7 +83,7 @@ def unfinished(
             months.append(month)
             continue
         files = {file.path.name: file for slot in month.slots for file in slot.files}
-        # A file that failed may only have been out of reach.
+        # A file that failed may only have been unavailable.
         if any(is_readable(files[name]) for name in receipt["unread"]):
             months.append(month)
             continue

@@ -10,9 +10,10 @@ import numpy as np
 
 from classifier.models.inputs import RECIPES, prepare
 from classifier.prediction.files import READERS
-from labeler.archive.timeline import Progress, Timeline
+from labeler.archive.timeline import Timeline
 from labeler.arrays import Array, Codes, Indices, Mask, runs
 from labeler.ions import Distributions
+from labeler.progress import Progress
 
 _PREPARED_TOGETHER: Final = 64
 

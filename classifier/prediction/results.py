@@ -5,23 +5,23 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from itertools import chain, repeat
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from classifier.prediction.batch import Batch, Classified
-from classifier.prediction.files import Judge, judge_here
+from classifier.prediction.columns import TextColumn, prediction_columns
+from classifier.prediction.files import SlotPredictor, predict_here
 from classifier.prediction.monthly import unfinished, write_month
 from labeler import utc
-from labeler.archive.timeline import Progress
-from labeler.classes import REGIONS, parent_regions
+from labeler.arrays import Array
+from labeler.classes import tokens_by_code
 from labeler.errors import LabelerError, Problem
 from labeler.exchange.formats.istp import write_label_cdf
 from labeler.exchange.formats.spreadsheet import as_text
 from labeler.output import atomic_output, check_output
-from labeler.predictions.predictions import columns_of
+from labeler.progress import Progress, no_progress
 
 
 @dataclass
@@ -41,8 +41,8 @@ def write_results(
     output: Path,
     *,
     overwrite: bool = False,
-    judge: Judge = judge_here,
-    progress: Progress = lambda share, what: None,
+    predict: SlotPredictor = predict_here,
+    progress: Progress = no_progress,
 ) -> Written:
     """Classify into a `.csv`, a `.cdf`, or a folder. With no samples, nothing is written."""
     written = Written()
@@ -58,7 +58,7 @@ def write_results(
             f"A label CDF holds one spacecraft, and there are {len(probes)}. "
             "Choose one with --probe, or write a .csv file or a folder."
         )
-    with closing(batch.run(judge, progress)) as run:
+    with closing(batch.run(predict, progress)) as run:
         months = _tallied(batch, run, written)
         if not kind:
             for each in months:
@@ -73,7 +73,7 @@ def write_results(
 
 def _tallied(batch: Batch, run: Iterable[Classified], written: Written) -> Iterator[Classified]:
     """The months that have samples."""
-    tokens = {each.code: each.token for each in batch.classes}
+    tokens = tokens_by_code(batch.classes)
     for each in run:
         written.problems += each.problems
         for code, count in zip(*np.unique(each.predictions.codes, return_counts=True), strict=True):
@@ -83,39 +83,30 @@ def _tallied(batch: Batch, run: Iterable[Classified], written: Written) -> Itera
 
 
 def _write_csv(batch: Batch, months: Iterable[Classified], path: Path, overwrite: bool) -> None:
-    classes = columns_of(batch.classes)
-    own = len(classes) > len(REGIONS)
-    tokens = np.empty(256, object)
-    tokens[[each.code for each in batch.classes]] = [as_text(each.token) for each in batch.classes]
-    header = ["time", "epoch_tt2000", "probe", "label"]
-    header += [f"p_{each.token.lower()}" for each in classes]
-    header += ["class"] * own + ["model"] + ["simulated"] * batch.simulated
     with (
         atomic_output(path, overwrite=overwrite) as scratch,
         scratch.open("w", newline="", encoding="utf-8") as stream,
     ):
         table = csv.writer(stream, lineterminator="\n")
-        table.writerow(header)
-        for each in months:
-            epoch, predictions = each.samples.epoch, each.predictions
-            shown = np.hstack([predictions.regions, predictions.probability[:, len(REGIONS) :]])
-            models = np.array([as_text(str(model)) for model in predictions.models], object)
-            columns: list[Iterable[Any]] = [
-                utc.iso_array(epoch).tolist(),
-                epoch.tolist(),
-                repeat(each.month.probe),
-                tokens[parent_regions(predictions.codes, batch.classes)],
-                *(map("{:.6f}".format, column.tolist()) for column in shown.T),
-                *[tokens[predictions.codes]] * own,
-                models[predictions.model],
-                *[repeat("true")] * batch.simulated,
-            ]
-            table.writerows(zip(*columns, strict=False))
+        for number, each in enumerate(months):
+            columns = prediction_columns(batch, each)
+            if number == 0:
+                table.writerow(["time", *columns])
+            times = utc.iso_array(each.samples.epoch).tolist()
+            table.writerows(zip(times, *map(_cells, columns.values()), strict=True))
+
+
+def _cells(column: Array | TextColumn) -> Iterable[object]:
+    if isinstance(column, TextColumn):
+        return list(np.array([as_text(text) for text in column.texts], object)[column.positions])
+    if column.dtype == bool:
+        return ("true" if value else "false" for value in column.tolist())
+    return map("{:.6f}".format if column.dtype.kind == "f" else str, column.tolist())
 
 
 def _write_cdf(batch: Batch, months: Iterable[Classified], path: Path, overwrite: bool) -> None:
     tables = [batch.table(each) for each in months]
-    provenance = {made.source: made for table in tables for made in table.provenance}
+    provenance = {each.source: each for table in tables for each in table.provenance}
     models = list(provenance)
     model = np.concatenate(
         [np.array([models.index(name) for name in t.models], np.int8)[t.model] for t in tables]

@@ -21,6 +21,7 @@ from labeler.arrays import Codes
 from labeler.classes import IF, REGIONS, TOKENS
 from labeler.output import atomic_output
 from labeler.predictions.predictions import LEAST_TOP_PROBABILITY
+from labeler.words import counted
 
 SIMULATED: Final = (
     "SIMULATED DATA: these figures test the procedure, and say nothing about the paper's results."
@@ -43,12 +44,12 @@ def _beside(title: str, codes: Sequence[Codes], theirs: Sequence[Mapping[int, in
 
 
 def table_1(labels: Sequence[Labels]) -> str:
-    title = f"Table 1: labelled {'simulated ' * labels[0].simulated}samples"
+    title = f"Table 1: labelled {'simulated ' if labels[0].simulated else ''}samples"
     return _beside(title, [each.rows.codes for each in labels], [m.labelled for m in MONTHS])
 
 
 def _table_2(outcome: Outcome) -> str:
-    title = f"Table 2: {'simulated ' * outcome.simulated}training sets"
+    title = f"Table 2: {'simulated ' if outcome.simulated else ''}training sets"
     lines = [_beside(title, [each.codes for each in outcome.sets], [m.trained for m in MONTHS])]
     for labels, chosen in zip(outcome.labels, outcome.sets, strict=True):
         if (absent := len(labels.rows.epoch) - chosen.found) > 0:
@@ -59,10 +60,10 @@ def _table_2(outcome: Outcome) -> str:
 def _recipe(outcome: Outcome) -> str:
     settings = outcome.settings
     recipes = [
-        f"{each.epochs:,} epoch{'s' * (each.epochs != 1)} at a rate of {each.learning_rate:g}"
+        f"{counted(each.epochs, 'epoch')} at a rate of {each.learning_rate:g}"
         for each in (settings, PAPER_PRESET)
     ]
-    most = "at most " * bool(settings.patience)
+    most = "at most " if settings.patience else ""
     if recipes[0] == recipes[1]:
         return f"Trained as in the paper, for {recipes[0]}."
     return f"NOT the paper's training: {most}{recipes[0]}, where it has {recipes[1]}."
@@ -83,11 +84,15 @@ def _crossed(month: Month, other: Month, evaluation: Evaluation) -> str:
 def _confidence(outcome: Outcome) -> str:
     scores = joined(outcome.crossed).scores
     rows = (
-        (f"above {CLEAR_PROBABILITY}", scores.share_clear, f"{published.SHARE_CLEAR:.1%}"),
-        (f"below {LEAST_TOP_PROBABILITY}", scores.share_mixed, f"{published.SHARE_MIXED:.2%}"),
+        (f"above {CLEAR_PROBABILITY}", scores.fraction_clear, f"{published.FRACTION_CLEAR:.1%}"),
+        (
+            f"below {LEAST_TOP_PROBABILITY}",
+            scores.fraction_mixed,
+            f"{published.FRACTION_MIXED:.2%}",
+        ),
     )
-    shares = [[caption, percent(own), theirs] for caption, own, theirs in rows]
-    return aligned([["Top probability, both tests", "here", "published"], *shares])
+    fractions = [[caption, percent(own), theirs] for caption, own, theirs in rows]
+    return aligned([["Top probability, both tests", "here", "published"], *fractions])
 
 
 def _bundled(outcome: Outcome) -> str:
@@ -95,8 +100,8 @@ def _bundled(outcome: Outcome) -> str:
     for model, evaluations in outcome.bundled.items():
         for month, each in zip(MONTHS, evaluations, strict=True):
             counts = f"{len(each.scores):,}", f"{sum(each.left_out.values()):,}"
-            shares = map(percent, (each.scores.accuracy, *each.scores.recall))
-            rows.append([model.name, month.name, *counts, *shares])
+            fractions = map(percent, (each.scores.accuracy, *each.scores.recall))
+            rows.append([model.name, month.name, *counts, *fractions])
     return "\n".join(
         [
             f"The bundled models on the {'simulated' if outcome.simulated else 'real'} months, "

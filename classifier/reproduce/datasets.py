@@ -13,7 +13,6 @@ from labeler import utc
 from labeler.archive.cdf import CdfFile, Unreadable
 from labeler.archive.files import DIST, Archive, scan
 from labeler.archive.samples import Samples
-from labeler.archive.timeline import Progress
 from labeler.download.network import Say
 from labeler.download.order import Order
 from labeler.download.plan import DownloadPlan, Missing, Source, make_plan
@@ -22,6 +21,7 @@ from labeler.download.transfer import download
 from labeler.errors import LabelerError
 from labeler.exchange.contents import SampleLabels
 from labeler.exchange.reading import read_labels
+from labeler.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class Material:
+class Datasets:
     """Downloads go into `folder`. The `copies` are only read."""
 
     folder: Path
@@ -77,13 +77,13 @@ class Material:
 
     def archive(self) -> Archive:
         """The fast-survey distributions of both months."""
-        roots = [self._data] * self._data.exists() + [*self.copies]
+        roots = [self._data, *self.copies] if self._data.exists() else self.copies
         found = scan(roots).select(PROBE, MONTHS[0].span[0], MONTHS[-1].span[1])
         return replace(
             found, files=tuple(f for f in found.files if f.product == DIST and not f.burst)
         )
 
-    def lacking(self, labels: Sequence[Labels]) -> set[int]:
+    def missing_slots(self, labels: Sequence[Labels]) -> set[int]:
         """The labelled slots that have no whole file here."""
         slots = {slot for each in labels for slot in each.slots}
         for file in self.archive().files:

@@ -14,14 +14,15 @@ from classifier.models.inputs import RECIPES, prepare
 from classifier.reproduce.datasets import Labels
 from classifier.reproduce.published import PROBE, Month
 from classifier.training.examples import Examples, one_hot
-from classifier.training.sampling import VALIDATION_SHARE
+from classifier.training.sampling import VALIDATION_FRACTION
 from classifier.training.settings import EpochResult, Settings
 from labeler import utc
 from labeler.archive.files import Archive
-from labeler.archive.timeline import Progress, Timeline, load_timeline
+from labeler.archive.timeline import Timeline, load_timeline
 from labeler.arrays import Codes, Indices
 from labeler.classes import REGIONS, UNLABELLED
 from labeler.errors import LabelerError, Problem, listed
+from labeler.progress import Progress
 
 _NETWORK = "paper"
 _FEWEST_DRAWN = 10
@@ -74,7 +75,7 @@ def run_experiment(
     for each in sets:
         digest.update(repr([file.path.name for file in each.timeline.dist_files]).encode())
         digest.update(each.timeline.samples.epoch[each.drawn].tobytes() + each.codes.tobytes())
-    folder /= f"{'simulated-' * labels[0].simulated}run-{digest.hexdigest()[:8]}"
+    folder /= f"{'simulated-' if labels[0].simulated else ''}run-{digest.hexdigest()[:8]}"
     paths = [folder / f"trained-on-{each.month.name}.keras" for each in sets]
     for each, path in zip(sets, paths, strict=True):
         if not path.exists():
@@ -120,7 +121,7 @@ def _examples(chosen: TrainingSet, seed: int, progress: Progress) -> tuple[Examp
         inputs, rows = prepare(_NETWORK, ions), place[done : (done := done + len(indices))]
         values[rows[inputs.valid]], weights[rows] = inputs.values[inputs.valid], inputs.valid
         progress(done / len(place), f"Reading the training set of {chosen.month.name}")
-    held = round(VALIDATION_SHARE * len(place))
+    held = round(VALIDATION_FRACTION * len(place))
     training, validation = (
         Examples(values[part], targets[part], weights[part])
         for part in (slice(held, None), slice(held))

@@ -11,8 +11,8 @@ from labeler.arrays import Codes, Indices
 from labeler.classes import IF, MSH, MSP, SW, UNK
 
 PROBE: Final = 1
-SHARE_CLEAR: Final = 0.987
-SHARE_MIXED: Final = 0.0004
+FRACTION_CLEAR: Final = 0.987
+FRACTION_MIXED: Final = 0.0004
 """Of the samples of both months, those with a top probability above 0.7 and below 0.5."""
 DRAW_WEIGHTS: Final = {SW: 0.25, IF: 1.0, MSH: 0.3, MSP: 1.0}
 
@@ -25,7 +25,7 @@ class Month:
     trained: Mapping[int, int]
     """Its column of table 2."""
     draws: float
-    """As a share of its samples. The authors' code has November's; December's fits table 2."""
+    """As a fraction of its samples. The authors' code has November's; December's fits table 2."""
     accuracy: float
     foreshock_recall: float
     """Both are of the model that was trained on this month, and tested on the other."""

@@ -48,7 +48,7 @@ def train(
     settings and the parent's provenance. Its classes must begin with the parent's.
 
     A few of `rehearsal` join every batch, and count in no accuracy. Their targets have four more
-    columns, for the regions: a share there may go to any of that region's classes.
+    columns, for the regions: a probability there may go to any of that region's classes.
     """
     keras.utils.set_random_seed(settings.seed)
     random = np.random.default_rng(settings.seed)

@@ -18,17 +18,25 @@ from classifier.training.sampling import balanced, held_out
 from classifier.training.settings import BUNDLED, SCRATCH, EpochResult, Settings, TrainingRequest
 from labeler import utc
 from labeler.archive.samples import Samples
-from labeler.archive.timeline import Progress, load_timeline
+from labeler.archive.timeline import load_timeline
 from labeler.arrays import Codes, Epochs
-from labeler.classes import DEFAULT_CLASSES, REGIONS, TOKENS, UNLABELLED, RegionClass
+from labeler.classes import (
+    DEFAULT_CLASSES,
+    REGIONS,
+    TOKENS,
+    UNLABELLED,
+    RegionClass,
+    classes_by_code,
+    tokens_by_code,
+)
 from labeler.errors import LabelerError
-from labeler.output import check_output
+from labeler.progress import Progress, no_progress
 from labeler.project.project import Project
 from labeler.selection.coverage import nothing_found
 
 FEWEST_PER_CLASS: Final = 20
 """A class with fewer samples, a minute and a half, cannot be both learned and validated."""
-_MOST_WEIGHT: Final = 10
+_MAX_WEIGHT: Final = 10
 """A rare class's samples count for more in the loss, up to this many common ones."""
 
 
@@ -60,12 +68,11 @@ class TrainingPlan:
         return "\n".join([*lines, *self.notes])
 
 
-def check_model_output(path: Path, parent: Model | str | None, overwrite: bool) -> None:
-    if path.suffix.lower() != ".keras":
-        raise LabelerError(f"{path}: the name of a model file ends in .keras")
-    check_output(path, overwrite)
-    if isinstance(parent, Model) and path.exists() and path.samefile(parent.path):
-        raise LabelerError(f"{path} is the model to start from; choose another name")
+def starting_point(start: Model | str | None, project: Project | None = None) -> Model | str | None:
+    """Open the model that a name stands for. `SCRATCH` and `BUNDLED` stay as they are."""
+    if not isinstance(start, str):
+        return start
+    return start.lower() if start.lower() in (BUNDLED, SCRATCH) else open_model(start, project)
 
 
 def project_labels(
@@ -73,7 +80,7 @@ def project_labels(
     probe: int | None = None,
     start: int = utc.EARLIEST,
     stop: int = utc.LATEST,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
 ) -> list[Labelled]:
     """A project's labels in a range, for one spacecraft or for all."""
     labels = LabelSet.of(project)
@@ -96,7 +103,7 @@ def train_on_labels(
     request: TrainingRequest,
     classes: Sequence[RegionClass] = DEFAULT_CLASSES,
     *,
-    progress: Progress = lambda share, what: None,
+    progress: Progress = no_progress,
     on_plan: Callable[[TrainingPlan], None] = lambda plan: None,
     on_epoch: Callable[[EpochResult], None] = lambda result: None,
 ) -> Model:
@@ -107,8 +114,7 @@ def train_on_labels(
     """
     architecture, parent = _network_for(request, labelled)
     random = np.random.default_rng(request.seed)
-    tokens = {each.code: each.token for each in classes}
-    usable, notes = _usable(labelled, architecture, tokens)
+    usable, notes = _usable(labelled, architecture, tokens_by_code(classes))
     epoch = np.concatenate([timeline.samples.epoch for timeline, _ in labelled])
     drawn = balanced(Samples(epoch), usable, request.samples, random)
     held, stretches = held_out(epoch[drawn], usable[drawn], random)
@@ -124,13 +130,13 @@ def train_on_labels(
         raise LabelerError("Nearly all of the labelled samples are empty or damaged.")
 
     present, member, counts = np.unique(codes, return_inverse=True, return_counts=True)
-    learned = [next(each for each in classes if each.code == code) for code in present]
+    learned = [classes_by_code(classes)[code] for code in present]
     simulated = labelled[0][0].simulated
     card = _card(architecture, parent, learned, epoch[drawn], simulated)
     columns = np.array([card.classes.index(each.token) for each in learned])
     targets = np.eye(len(card.classes), dtype=np.float32)[columns[member]]
-    weights = np.minimum(counts.max() / counts, _MOST_WEIGHT).astype(np.float32)[member]
-    notes += _lacking(learned, parent)
+    weights = np.minimum(counts.max() / counts, _MAX_WEIGHT).astype(np.float32)[member]
+    notes += _notes_on_unlabelled_regions(learned, parent)
     settings = request.settings(architecture, fine_tuning=parent is not None)
 
     progress(0, "Loading TensorFlow")
@@ -156,7 +162,7 @@ def train_on_labels(
 def _network_for(
     request: TrainingRequest, labelled: Sequence[Labelled]
 ) -> tuple[str, Model | None]:
-    start = request.start_from or (SCRATCH if request.paper_recipe else BUNDLED)
+    start = starting_point(request.start_from) or (SCRATCH if request.paper_recipe else BUNDLED)
     if isinstance(start, Model):
         architecture = start.card.architecture
         if architecture not in ARCHITECTURES:
@@ -167,8 +173,8 @@ def _network_for(
                 f"a {request.architecture} one."
             )
         return architecture, start
-    places = [timeline.dist_file[codes >= 0] for timeline, codes in labelled]
-    in_3d = 2 * sum(np.count_nonzero(each >= 0) for each in places) > sum(map(len, places))
+    dist_files = [timeline.dist_file[codes >= 0] for timeline, codes in labelled]
+    in_3d = 2 * sum(np.count_nonzero(each >= 0) for each in dist_files) > sum(map(len, dist_files))
     usual = "paper" if request.paper_recipe else "compact" if in_3d else "spectrum"
     architecture = request.architecture or usual
     return architecture, open_model(architecture) if start == BUNDLED else None
@@ -185,11 +191,13 @@ def _usable(
         )
     notes = []
     if RECIPES[architecture].needs_distributions:
-        flat = (codes >= 0) & np.concatenate([timeline.dist_file < 0 for timeline, _ in labelled])
-        codes[flat] = UNLABELLED
-        if flat.any():
+        moments_only = (codes >= 0) & np.concatenate(
+            [timeline.dist_file < 0 for timeline, _ in labelled]
+        )
+        codes[moments_only] = UNLABELLED
+        if moments_only.any():
             notes.append(
-                f"{np.count_nonzero(flat):,} labelled samples have no distribution (dis-dist), "
+                f"{moments_only.sum():,} labelled samples have no distribution (dis-dist), "
                 f"which '{architecture}' needs; 'spectrum' can learn from them."
             )
     counts = dict(zip(*np.unique(codes[codes >= 0], return_counts=True), strict=True))
@@ -198,7 +206,7 @@ def _usable(
         have = ", ".join(f"{tokens[code]} {count:,}" for code, count in counts.items()) or "none"
         need = (
             f"Training needs two classes or more, each with at least {FEWEST_PER_CLASS} labelled "
-            f"samples; UNK does not count. The {'other ' * bool(notes)}labels have: {have}."
+            f"samples; UNK does not count. The {'other ' if notes else ''}labels have: {have}."
         )
         raise LabelerError(" ".join([*notes, need]))
     codes[np.isin(codes, scarce)] = UNLABELLED
@@ -233,15 +241,15 @@ def _card(
     )
 
 
-def _lacking(learned: list[RegionClass], parent: Model | None) -> list[str]:
+def _notes_on_unlabelled_regions(learned: list[RegionClass], parent: Model | None) -> list[str]:
     """What becomes of each region that has no labels of its own."""
     notes = []
     for region in sorted({*REGIONS} - {each.code for each in learned}):
         if own := " or ".join(each.token for each in learned if each.parent == region):
-            fate = f"the model will call all of that region {own}"
+            effect = f"the model will call all of that region {own}"
         elif parent:
-            fate = f"the model keeps what '{parent.name}' knows of it"
+            effect = f"the model keeps what '{parent.name}' knows of it"
         else:
-            fate = "a model trained from scratch will never predict it"
-        notes.append(f"It trains on no {TOKENS[region]} sample, so {fate}.")
+            effect = "a model trained from scratch will never predict it"
+        notes.append(f"It trains on no {TOKENS[region]} sample, so {effect}.")
     return notes

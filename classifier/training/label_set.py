@@ -18,7 +18,7 @@ from labeler.project.project import Project
 
 @dataclass(frozen=True)
 class LabelSet:
-    """Intervals for each spacecraft, whose `made` indexes `provenance`."""
+    """Intervals for each spacecraft, whose `provenance_id` indexes `provenance`."""
 
     intervals: Mapping[int, Intervals]
     provenance: Sequence[Provenance] = ()
@@ -61,8 +61,8 @@ class LabelSet:
         def wanted(file: DataFile) -> bool:
             if file.product == FGM or file.probe not in self.intervals:
                 return False
-            reach = max(start, file.start - utc.MINUTE), min(stop, file.latest)
+            span = max(start, file.start - utc.MINUTE), min(stop, file.latest)
             rows = self.intervals[file.probe]
-            return reach[0] < reach[1] and len(rows[overlapping(rows, *reach)]) > 0
+            return span[0] < span[1] and len(rows[overlapping(rows, *span)]) > 0
 
         return replace(archive, files=tuple(filter(wanted, archive.files)))

@@ -8,8 +8,8 @@ from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.arrays import Codes, Epochs, Indices, Mask, runs
 
-VALIDATION_SHARE: Final = 0.2
-_ACCEPTABLE_SHARES: Final = (0.08, 0.4)
+VALIDATION_FRACTION: Final = 0.2
+_ACCEPTABLE_FRACTIONS: Final = (0.08, 0.4)
 _STRETCHES: Final = {
     "whole days": utc.DAY,
     "two-hour stretches": 2 * utc.HOUR,
@@ -53,14 +53,16 @@ def held_out(epoch: Epochs, codes: Codes, random: np.random.Generator) -> tuple[
         _, stretch = np.unique(clock // length, return_inverse=True)
         counts = np.zeros((stretch.max() + 1, len(present)))
         np.add.at(counts, (stretch, member), 1)
-        draws = random.random((_DRAWS, len(counts))) < VALIDATION_SHARE
-        shares = draws @ counts / counts.sum(axis=0)
-        fit = ((shares >= _ACCEPTABLE_SHARES[0]) & (shares <= _ACCEPTABLE_SHARES[1])).all(axis=1)
+        draws = random.random((_DRAWS, len(counts))) < VALIDATION_FRACTION
+        fractions = draws @ counts / counts.sum(axis=0)
+        fit = (
+            (fractions >= _ACCEPTABLE_FRACTIONS[0]) & (fractions <= _ACCEPTABLE_FRACTIONS[1])
+        ).all(axis=1)
         if fit.any():
-            miss = np.where(fit, np.abs(shares - VALIDATION_SHARE).max(axis=1), np.inf)
+            miss = np.where(fit, np.abs(fractions - VALIDATION_FRACTION).max(axis=1), np.inf)
             return draws[miss.argmin()][stretch], name
     held = np.zeros(len(epoch), bool)
     for code in present:
         own = np.flatnonzero(codes == code)
-        held[own[int(len(own) * (1 - VALIDATION_SHARE)) :]] = True
+        held[own[int(len(own) * (1 - VALIDATION_FRACTION)) :]] = True
     return held, "the last fifth of each class"

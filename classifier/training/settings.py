@@ -1,15 +1,14 @@
 """What a training run is asked to do, and what it reports. No Keras here."""
 
 from dataclasses import dataclass, replace
-from typing import Final, Literal
+from typing import Final
 
+from classifier.models.catalogue import STARTING_POINTS
 from classifier.models.files import ARCHITECTURES, Model
 from labeler.errors import LabelerError
 
-BUNDLED: Final = "bundled"
-SCRATCH: Final = "scratch"
-Start = Model | Literal["bundled", "scratch"]
-"""Where training starts. `BUNDLED` is the bundled model of the architecture."""
+BUNDLED, SCRATCH = STARTING_POINTS
+"""Where training starts, other than from a named model. `BUNDLED` is that of the architecture."""
 
 SAMPLES: Final = range(200, 200_001)
 """How many samples a run may ask for. For `paper` each takes 32 kB of memory."""
@@ -54,8 +53,8 @@ class TrainingRequest:
 
     architecture: str | None = None
     """By default `compact` where the labelled samples have distributions, else `spectrum`."""
-    start_from: Start | None = None
-    """By default the bundled model."""
+    start_from: Model | str | None = None
+    """`SCRATCH`, `BUNDLED` (the default), a model, or a model's name or file."""
     paper_recipe: bool = False
     """Use `PAPER_PRESET`, and by default the paper's network, from scratch."""
     epochs: int | None = None

@@ -108,7 +108,7 @@ def test_from_the_server_to_the_report_with_a_stop_between(
     assert (len(epochs), data_centre.asked) == (4, [])
 
 
-def test_missing_material_is_named_before_any_training(data_centre, months, run, tmp_path):
+def test_missing_data_are_named_before_any_training(data_centre, months, run, tmp_path):
     served, _ = months
     assert "no local copy of labels_fpi" in run("reproduce", tmp_path, "--offline")[2]
     status, _, errors = run("reproduce", tmp_path)

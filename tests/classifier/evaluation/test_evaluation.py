@@ -44,7 +44,11 @@ def test_figures_worked_out_by_hand():
     assert scores.accuracy == 2 / 5
     assert scores.recall == pytest.approx([0.5, 0.5, 0, np.nan], nan_ok=True)
     assert scores.precision == pytest.approx([1, 0.5, 0, np.nan], nan_ok=True)
-    assert (scores.second_choice, scores.share_clear, scores.share_mixed) == (0.5, 3 / 6, 1 / 6)
+    assert (scores.second_choice, scores.fraction_clear, scores.fraction_mixed) == (
+        0.5,
+        3 / 6,
+        1 / 6,
+    )
     assert scores.calibration_error == pytest.approx((0.1 + 0.65 + 0.2 + 0.6 + 0.6) / 5)
     assert report.percent(0.999999) == "99.99%"
 
@@ -54,7 +58,7 @@ def test_own_classes_have_rows_of_their_own_and_count_for_their_region():
     scores = Scores(np.int8([9, 9]), probability, columns_of([*DEFAULT_CLASSES, LOBE]))
     assert scores.confusion[4].tolist() == [0, 0, 0, 1, 1, 0]
     assert (scores.accuracy, scores.region_accuracy, scores.second_choice) == (0.5, 1, 1)
-    assert scores.share_mixed == 0
+    assert scores.fraction_mixed == 0
 
 
 @pytest.fixture
@@ -92,10 +96,15 @@ def test_days_of_training_are_left_out_only_of_their_own_kind_of_data(scored):
 
 
 def test_labels_accepted_from_the_model_or_an_ancestor_are_left_out(scored):
-    sources = str(open_model("spectrum").id), f"old ({'a' * 12})", f"other ({'b' * 12})"
-    provenance = [*(Provenance(Origin.ACCEPTED, s) for s in sources), Provenance.painted()]
+    own = open_model("spectrum").id
+    provenance = [
+        Provenance(Origin.ACCEPTED, "renamed", model=own.short_hash),
+        Provenance(Origin.IMPORTED, "theirs.csv", model="a" * 12),
+        Provenance(Origin.IMPORTED, f"better than {own}.csv", model="b" * 12),
+        Provenance.painted(),
+    ]
     result = scored([MSP, MSP, SW, MSP], provenance, np.arange(4), ancestors=("a" * 64,))
-    assert (result.left_out, result.scores.accuracy) == ({LEFT_OUT[Use.OWN_VERDICT]: 2}, 0.5)
+    assert (result.left_out, result.scores.accuracy) == ({LEFT_OUT[Use.OWN_PREDICTION]: 2}, 0.5)
     assert result.cell(SW, MSP)["epoch"].tolist() == [utc.parse("2017-12-01 12:00")]
 
 

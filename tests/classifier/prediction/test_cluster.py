@@ -23,7 +23,7 @@ class Dies(WorkerPlugin):
     started = 0
 
     def transition(self, key, start, finish, **_):
-        self.started += finish == "executing" and key.startswith("judge")
+        self.started += finish == "executing" and key.startswith("predict_slot")
         if self.started == 3:
             os.kill(os.getpid(), signal.SIGKILL)
 

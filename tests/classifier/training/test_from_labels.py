@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from classifier.models.catalogue import model_names, open_model
+import classifier
+from classifier.models.catalogue import chosen_name, model_names, open_model, switch_model
 from classifier.models.files import CLASSES, read_model
 from classifier.models.inference import Predictor
 from classifier.simulator import balanced_codes, draw_distributions, draw_spectra
 from classifier.training import fitting
 from classifier.training.from_labels import train_on_labels
 from classifier.training.settings import PAPER_PRESET, SCRATCH, TrainingRequest
+from classifier.workflows import training
 from labeler import utc
 from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
@@ -164,3 +166,62 @@ def test_the_commands_refusals(run, labelled, simulated_pass, tmp_path):
     ]:
         status, _, err = run("train", tmp_path / "project", *arguments)
         assert (status, cause in err) == (1, True), err
+
+
+QUICK = "--arch", "spectrum", "--epochs", 1, "--samples", 200
+
+
+def test_a_second_training_takes_the_name_and_the_first_stays(
+    run, labelled, simulated_pass, tmp_path
+):
+    folder, file = tmp_path / "project", tmp_path / "mine.keras"
+    project_with(folder, simulated_pass[0], *labelled).close()
+    assert run("train", folder, "-o", file, *QUICK)[0] == 0
+    first = read_model(file)
+    with Project(folder, edit=True) as project:
+        switch_model(project, "mine")
+    status, out, _ = run("train", folder, "-o", file, *QUICK, "--seed", 1, "--overwrite")
+    second, renamed = read_model(file), f"mine-{first.hash[:6]}"
+    assert (status, f"is now '{renamed}'" in out) == (0, True)
+    assert set(classifier.classify(folder, model="mine").model) == {str(second.id)}
+    with Project(folder) as project:
+        for name in (renamed, first.id.short_hash, chosen_name(project)):
+            assert open_model(name, project).hash == first.hash != second.hash
+
+
+def test_the_project_can_be_edited_during_a_training(labelled, simulated_pass, tmp_path):
+    def edit(result):
+        Project(folder, edit=True).close()
+
+    folder, request = tmp_path / "project", TrainingRequest("spectrum", epochs=1, samples=200)
+    project_with(folder, simulated_pass[0], *labelled).close()
+    assert training.train(folder, tmp_path / "m.keras", request, on_epoch=edit).name == "m"
+
+
+def test_a_project_in_use_is_not_written_to_but_the_file_is(
+    run, labelled, simulated_pass, tmp_path
+):
+    folder, file = tmp_path / "project", tmp_path / "mine.keras"
+    with project_with(folder, simulated_pass[0], *labelled) as held:
+        status, out, _ = run("train", folder, "-o", file, *QUICK)
+        assert (status, "is being edited" in out, "Add a model file" in out) == (0, True, True)
+        with pytest.warns(UserWarning, match="does not keep a copy"):
+            history = classifier.train(folder, file, arch="spectrum", epochs=1, overwrite=True)
+        assert not held.models.all()
+    assert open_model(history.attrs["model"]).hash == read_model(file).hash
+
+
+def test_ctrl_c_keeps_the_best_epoch_in_the_project(
+    run, labelled, simulated_pass, tmp_path, monkeypatch
+):
+    def interrupted(*arguments, on_epoch, **options):
+        def stop(result):
+            on_epoch(result)
+            raise KeyboardInterrupt
+
+        train_on_labels(*arguments, on_epoch=stop, **options)
+
+    monkeypatch.setattr(training, "train_on_labels", interrupted)
+    project_with(tmp_path / "project", simulated_pass[0], *labelled).close()
+    status, out, _ = run("train", tmp_path / "project", "-o", tmp_path / "m.keras", *QUICK)
+    assert (status, "The project keeps it as 'm'" in out) == (130, True)
