@@ -2,7 +2,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from app.jobs.worker import Reporter
+from app.jobs.reporter import Reporter
 from classifier.training.from_labels import TrainingPlan
 from classifier.training.settings import TrainingRequest
 from classifier.workflows import training
