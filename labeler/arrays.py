@@ -39,6 +39,6 @@ def containing(starts: Epochs, stops: Epochs, times: Epochs) -> Indices:
 def union(starts: Epochs, stops: Epochs) -> tuple[Epochs, Epochs]:
     """Sorted spans that cover the same times, with touching and overlapping ones joined."""
     order = np.argsort(starts, kind="stable")
-    starts, reach = starts[order], np.maximum.accumulate(stops[order])
-    first, stop = runs(np.zeros(len(starts), bool), starts > np.roll(reach, 1))
-    return starts[first], reach[stop - 1]
+    starts, latest_stop = starts[order], np.maximum.accumulate(stops[order])
+    first, stop = runs(np.zeros(len(starts), bool), starts > np.roll(latest_stop, 1))
+    return starts[first], latest_stop[stop - 1]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from labeler.archive.files import is_data_name
+from labeler.data_names import DATA_NAME
 from labeler.errors import LabelerError, option
 
 
@@ -17,7 +17,7 @@ class WriteError(LabelerError):
 def check_output(path: Path, overwrite: bool) -> None:
     """Refuse a result that cannot be written, before any long work is done for it."""
     # Under a new version's name, it would hide a data file without replacing it.
-    if is_data_name(path.name) or is_data_name(Path(os.path.realpath(path)).name):
+    if DATA_NAME.fullmatch(path.name) or DATA_NAME.fullmatch(Path(os.path.realpath(path)).name):
         raise LabelerError(f"{path} is named like an MMS data file; choose another name")
     check_folder(path.parent)
     _check_free(path, overwrite)

@@ -37,18 +37,18 @@ def project(data, tmp_path):
     return labeler.new_project(tmp_path / "étude 1", data)
 
 
-def test_the_manuals_examples_run(data_centre, tmp_path, monkeypatch):
-    from classifier.simulator import write_pass
-
-    write_pass(tmp_path / "data", start=utc.parse("2017-11-16"), minutes=40)
-    data_centre.publish(tmp_path / "data")
+def test_the_manuals_examples_run(run, data_centre, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text, names = MANUAL.read_text("utf-8"), {}
+    [command] = re.findall(r"```sh\nmms-labeler (.*?)```", text, re.DOTALL)
+    assert run(*command.split())[0] == 0
+    data_centre.publish(tmp_path / "data")
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(example, names)
     assert names["again"]["model"].iloc[0].startswith("mine (")
     assert names["score"].accuracy > 0.8
     assert len(labeler.read_crossings("crossings.csv")) == 6
+    assert labeler.read_labels("checked.csv")["label"].tolist() == ["UNK"]
     assert Path("overview.png").read_bytes().startswith(b"\x89PNG")
     assert labeler.read_labels("unknown.csv")["label"].eq("UNK").all()
     assert [name for name in (*labeler.__all__, *classifier.__all__) if name not in text] == []

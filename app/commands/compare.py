@@ -44,7 +44,8 @@ def compare(
         found = comparing.compare(project, (first, second), probe, *span, Level(level), progress)
     if not found.agreement.confusion.any():
         raise LabelerError(f"{first} and {second} label no time in common")
-    typer.echo(f"Rows: {first}. Columns: {second}." + " SIMULATED data." * found.simulated)
+    kind = " SIMULATED data." if found.simulated else ""
+    typer.echo(f"Rows: {first}. Columns: {second}.{kind}")
     sections = found.agreement.table(), found.agreement.summary(), found.longest_disagreements()
     typer.echo("\n\n".join("\n".join(lines) for lines in sections if lines))
     finish(found.problems)

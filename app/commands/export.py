@@ -36,7 +36,12 @@ def export(
         ),
     ] = None,
     labels: Annotated[
-        str, typer.Option(metavar="KINDS", help="Which labels to take, with commas between.")
+        str,
+        typer.Option(
+            metavar="KINDS",
+            help="Any of painted, accepted, imported and checked (what a person looked at), "
+            "with commas between.",
+        ),
     ] = "painted,accepted,imported",
     start: Start = None,
     stop: Stop = None,
@@ -51,7 +56,7 @@ def export(
         bool, typer.Option("--balanced", help="A dataset with the classes evened out.")
     ] = False,
     split: Annotated[
-        str, typer.Option(metavar="A/B/C", help="A dataset's training, validation and test shares.")
+        str, typer.Option(metavar="A/B/C", help="A dataset's training, validation and test parts.")
     ] = "70/15/15",
     seed: Annotated[
         int, typer.Option(min=0, metavar="N", help="Of a balanced dataset's draw.")
@@ -67,7 +72,7 @@ def export(
         format,
         *time_range(start, stop),
         probe,
-        exporting.parse_origins(labels),
+        labels,
         overwrite,
         crossings,
         keep_gaps,

@@ -11,7 +11,7 @@ from classifier.models.catalogue import choose
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
-from labeler.classes import DEFAULT_CLASSES, RegionClass
+from labeler.classes import DEFAULT_CLASSES, RegionClass, tokens_by_code
 from labeler.errors import LabelerError, Problem, option
 from labeler.exchange.agreement import Level, TrackAgreement
 from labeler.exchange.contents import ANY_PROBE, Contents, SampleLabels
@@ -36,9 +36,11 @@ class Comparison:
     problems: Sequence[Problem]
 
     def longest_disagreements(self, most: int = 10) -> list[str]:
-        rows, tokens = self.agreement.disagreements, {c.code: c.token for c in self.classes}
+        rows, tokens = self.agreement.disagreements, tokens_by_code(self.classes)
+        if not len(rows):
+            return []
         longest = rows[np.argsort(rows["start"] - rows["stop"], kind="stable")[:most]]
-        return [f"They differ in {counted(len(rows), 'place')}. The longest:"] * bool(len(rows)) + [
+        return [f"They differ in {counted(len(rows), 'place')}. The longest:"] + [
             f"  {utc.show(start)} for {utc.duration(stop - start)}, "
             f"where the second says {tokens[code]}"
             for start, stop, code, _ in longest.tolist()

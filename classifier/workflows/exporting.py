@@ -1,7 +1,7 @@
 """Exporting a project. It lives here because label files carry its model's probabilities."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
@@ -13,7 +13,7 @@ from classifier.training.sampling import balanced
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
-from labeler.classes import UNLABELLED
+from labeler.classes import UNLABELLED, counts_text
 from labeler.crossings.records import Search
 from labeler.crossings.tables import companions
 from labeler.errors import LabelerError, Problem, option
@@ -21,10 +21,11 @@ from labeler.exchange.formats.dataset import SPLITS, dataset_files, split_by_tim
 from labeler.exchange.formats.istp import write_label_cdf
 from labeler.exchange.formats.lists import write_crossings, write_intervals
 from labeler.exchange.formats.paper import MONTH_NAME, write_paper_cdf, write_paper_months
+from labeler.exchange.label_kinds import ALL_LABELS, ORIGINS, parse_kinds
 from labeler.exchange.output_formats import LISTS, Format, choose_format
 from labeler.exchange.stored import contents_of, ion_timeline
-from labeler.exchange.table import STORED_ORIGINS, LabelTable
-from labeler.labels.intervals import Origin, length, outside_gaps
+from labeler.exchange.table import LabelTable
+from labeler.labels.intervals import length, outside_gaps
 from labeler.output import check_output
 from labeler.predictions.predictions import Predictions
 from labeler.progress import Progress, no_progress
@@ -34,7 +35,7 @@ from labeler.review.project_crossings import project_crossings
 from labeler.selection.coverage import nothing_found
 from labeler.words import counted
 
-BALANCED_SHARE: Final = 1 / 8
+BALANCED_FRACTION: Final = 1 / 8
 """Of the samples that are not UNK, as in the paper."""
 USUAL_SPLIT: Final = (70.0, 15.0, 15.0)
 
@@ -49,7 +50,8 @@ class Export:
     start: int = utc.EARLIEST
     stop: int = utc.LATEST
     probe: int | None = None
-    origins: Collection[Origin] = STORED_ORIGINS
+    labels: str = ALL_LABELS
+    """Any of painted, accepted, imported and checked, with commas between."""
     overwrite: bool = False
     crossings: bool = False
     """In a list: the crossings, in place of the intervals."""
@@ -90,7 +92,8 @@ def check(project: Project, wanted: Export) -> Format:
         raise LabelerError(f"only a dataset can be balanced; add {option('format', 'dataset')}")
     if wanted.seed < 0:
         raise LabelerError(f"{option('seed')} cannot be negative")
-    if wanted.crossings and set(wanted.origins) != set(STORED_ORIGINS):
+    kinds = parse_kinds(wanted.labels)
+    if wanted.crossings and not kinds.issuperset(ORIGINS):
         raise LabelerError(f"crossings are found in all the labels; leave out {option('labels')}")
     output = wanted.output
     try:
@@ -116,19 +119,11 @@ def replaced_by(wanted: Export) -> list[Path]:
 
 
 def parse_split(text: str) -> list[float]:
-    shares = re.split(r"\s*[/,:]\s*", text.strip())
-    numbers = [float(each) for each in shares if re.fullmatch(r"\d{1,6}(\.\d+)?", each)]
-    if not len(numbers) == len(shares) == len(SPLITS) or not sum(numbers):
-        raise LabelerError("the split is three shares, for training, validation and test: 70/15/15")
+    parts = re.split(r"\s*[/,:]\s*", text.strip())
+    numbers = [float(each) for each in parts if re.fullmatch(r"\d{1,6}(\.\d+)?", each)]
+    if not len(numbers) == len(parts) == len(SPLITS) or not sum(numbers):
+        raise LabelerError("the split is three numbers for training, validation and test: 70/15/15")
     return numbers
-
-
-def parse_origins(text: str) -> list[Origin]:
-    kinds = {origin.name.lower(): origin for origin in STORED_ORIGINS}
-    named = re.split(r"[\s,]+", text.strip().lower())
-    if not set(named) <= set(kinds):
-        raise LabelerError(f"{option('labels')} takes any of {', '.join(kinds)}")
-    return [kinds[name] for name in named]
 
 
 def _refuse_own_files(output: Path, project: Project) -> None:
@@ -152,7 +147,7 @@ class _Run:
         self.project, self.wanted, self.progress = project, wanted, progress
         self.done = Exported()
         self.span = wanted.start, wanted.stop
-        self.labels = contents_of(project, wanted.probe, *self.span, wanted.origins)
+        self.labels = contents_of(project, wanted.probe, *self.span, wanted.labels)
 
     def _timeline(self, probe: int, start: int, stop: int, *, field: bool = False) -> Timeline:
         load = Project.timeline if field else ion_timeline
@@ -181,7 +176,7 @@ class _Run:
                 *self.span,
             )
         predictions = self._predictions(timeline) if predicted else Predictions.on(timeline.samples)
-        table = LabelTable.labelled(self.project, timeline, predictions, part, self.wanted.origins)
+        table = LabelTable.labelled(self.project, timeline, predictions, part, self.wanted.labels)
         return (
             timeline,
             part,
@@ -190,7 +185,7 @@ class _Run:
 
     def _wrote(self, files: list[Path], what: str) -> None:
         where = files[0] if len(files) == 1 else f"{len(files)} files in {files[0].parent}"
-        kind = " of SIMULATED data" * bool(self.labels.simulated)
+        kind = " of SIMULATED data" if self.labels.simulated else ""
         self.done.files = files
         self.done.lines.insert(0, f"Wrote {what}{kind} to {where}")
 
@@ -228,7 +223,7 @@ class _Run:
         rows = np.flatnonzero(usable)
         if wanted.balanced:
             codes = np.where(usable, table.codes, np.int8(UNLABELLED))
-            total = round(np.count_nonzero(codes >= 0) * BALANCED_SHARE)
+            total = round(np.count_nonzero(codes >= 0) * BALANCED_FRACTION)
             rows = balanced(Samples(table.epoch), codes, total, np.random.default_rng(wanted.seed))
         if not len(rows):
             raise LabelerError(
@@ -243,9 +238,8 @@ class _Run:
         self.done.problems += problems
         self._wrote(files, counted(count, "labelled sample"))
         for number in np.unique(split):
-            codes = table.codes[split == number]
-            counts = (f"{c.token} {np.count_nonzero(codes == c.code):,}" for c in table.classes)
-            self.done.lines.append(f"{SPLITS[number].capitalize()}: {', '.join(counts)}")
+            counts = counts_text(table.codes[split == number], table.classes)
+            self.done.lines.append(f"{SPLITS[number].capitalize()}: {counts}")
 
     def intervals(self) -> None:
         masked = dict(self.labels.intervals)

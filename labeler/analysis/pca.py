@@ -1,7 +1,7 @@
 """Principal components of more rows than fit in memory.
 
 A few thousand rows, evenly spread, give the directions worth keeping. One pass then projects every
-row onto those, and the components and their shares of the variance come from all rows.
+row onto those, and the components and their fractions of the variance come from all rows.
 """
 
 from collections.abc import Callable, Iterable
@@ -32,7 +32,7 @@ class Components:
     axes: Floats
     """(K, D) unit vectors, each with its largest element positive."""
     explained: Array
-    """(K,) shares of the total variance."""
+    """(K,) fractions of the total variance."""
 
 
 def principal_components(read: Rows, rows: Indices) -> Components | None:

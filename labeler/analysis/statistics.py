@@ -73,8 +73,8 @@ def count_classes(
         table = np.bincount(keys[part], minlength=256 * kinds).reshape(256, kinds)
         for code in (*(each.code for each in classes), UNLABELLED):
             samples = int(table[code].sum())
-            made = tuple(table[code, : Origin.PREDICTED].tolist())
-            counts.append(Count(period, part, code, samples, samples / len(keys[part]), made))
+            by_origin = tuple(table[code, : Origin.PREDICTED].tolist())
+            counts.append(Count(period, part, code, samples, samples / len(keys[part]), by_origin))
     return counts
 
 

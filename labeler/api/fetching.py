@@ -24,9 +24,27 @@ def fetch(
     burst: bool = False,
     progress: Progress = no_progress,
 ) -> list[Path]:
-    """Download what is missing of [start, stop), by default into pyspedas's data folder.
+    """Download the MMS files of a range that are not here yet.
 
-    Returns all of the range's files that are now here, which `load` takes as its data.
+    Parameters
+    ----------
+    start, stop : str, datetime, datetime64 or int
+        The range [start, stop), in UTC or as TT2000 nanoseconds.
+    folder : path, optional
+        Where to put the files. By default, pyspedas's data folder.
+    probe : int or list of int
+        The spacecraft, 1 to 4.
+    products : str or list of str
+        Any of "dis-dist", "dis-moms" and "fgm". All by default.
+    burst : bool
+        Download burst files in place of survey ones.
+    progress : callable, optional
+        Called with the fraction done, from 0 to 1, and a text.
+
+    Returns
+    -------
+    list of Path
+        All of the range's files that are now here. `load` takes them as its `data`.
     """
     probes = probe if isinstance(probe, Collection) else [probe]
     wanted = [products] if isinstance(products, str) else products

@@ -41,10 +41,29 @@ def load(
     labels: PathLike | None = None,
     position: bool = False,
 ) -> xr.Dataset:
-    """The spectra and moments of each 4.5 s sample in [start, stop).
+    """Load the ion spectrum and moments of each 4.5 s sample.
 
-    A project's labels come with them, or else those of the file `labels`. With `position`, the
-    FGM files are read too.
+    Parameters
+    ----------
+    data : path or list of paths, optional
+        A project, or MMS files and folders. By default, pyspedas's data folder.
+    start, stop : str, datetime, datetime64 or int, optional
+        The range [start, stop), in UTC or as TT2000 nanoseconds. By default, everything.
+    probe : {1, 2, 3, 4}, optional
+        The spacecraft. It is needed only if there are several.
+    labels : path, optional
+        A label file to take each sample's `label` from. By default, the project's labels.
+    position : bool
+        Also read the spacecraft's position from the FGM files.
+
+    Returns
+    -------
+    xarray.Dataset
+        With shape (time, 32): `flux` in keV/(cm^2 s sr keV) and `energy` in eV. With shape
+        (time,): `density` in cm^-3; `vx`, `vy`, `vz` in km/s, GSE; `t_parallel` and
+        `t_perpendicular` in eV; `has_distribution`; `epoch_tt2000` in ns; `label`, if there are
+        labels; and `x_gse_re`, `y_gse_re`, `z_gse_re` in Earth radii, with `position`.
+        What the files lack is NaN.
     """
     with selected(data, start, stop, probe) as chosen:
         ions = chosen.only(DIST, MOMS)
@@ -80,7 +99,26 @@ def load_distributions(
     probe: int | None = None,
     labels: PathLike | None = None,
 ) -> xr.Dataset:
-    """The 3D distribution of each sample in [start, stop) that has one. Labels are as in `load`."""
+    """Load the 3D ion distribution of each sample that has one, at most 60,000 at once.
+
+    Parameters
+    ----------
+    data : path or list of paths, optional
+        A project, or MMS files and folders. By default, pyspedas's data folder.
+    start, stop : str, datetime, datetime64 or int, optional
+        The range [start, stop), in UTC or as TT2000 nanoseconds. By default, everything.
+    probe : {1, 2, 3, 4}, optional
+        The spacecraft. It is needed only if there are several.
+    labels : path, optional
+        A label file to take each sample's `label` from. By default, the project's labels.
+
+    Returns
+    -------
+    xarray.Dataset
+        `psd` (time, 32 channels, 16 theta, 32 sectors) in s^3/cm^6, and `energy` (time, 32) in
+        eV. `theta` (16,) and `phi` (time, 32) are look directions in degrees. `epoch_tt2000`
+        and `label` are as in `load`.
+    """
     with selected(data, start, stop, probe) as chosen:
         spacecraft, problems = chosen.probe, list(chosen.archive.problems)
         epochs, simulated = _epochs(chosen, problems)
@@ -149,7 +187,23 @@ def load_field(
     *,
     probe: int | None = None,
 ) -> pd.DataFrame:
-    """Every good FGM vector in [start, stop), in nT. The columns' names give the frame."""
+    """Load every good FGM vector.
+
+    Parameters
+    ----------
+    data : path or list of paths, optional
+        A project, or MMS files and folders. By default, pyspedas's data folder.
+    start, stop : str, datetime, datetime64 or int, optional
+        The range [start, stop), in UTC or as TT2000 nanoseconds. By default, everything.
+    probe : {1, 2, 3, 4}, optional
+        The spacecraft. It is needed only if there are several.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Indexed by UTC time: `epoch_tt2000` in ns, and `bx_gse`, `by_gse`, `bz_gse` and `b` in nT.
+        The names end in `_gsm` if the files have only GSM.
+    """
     with selected(data, start, stop, probe) as chosen:
         timeline = load_timeline(chosen.only(FGM), chosen.probe, simulated=chosen.simulated)
         frames = timeline.field.frames(chosen.start, chosen.stop)

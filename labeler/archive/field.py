@@ -67,9 +67,9 @@ class Field:
         found = np.flatnonzero(before >= 0)
         before = before[found]
         step = known[before + 1] - known[before]
-        share = np.where(
+        fraction = np.where(
             step <= _LONGEST_POSITION_STEP, (times[found] - known[before]) / step, np.nan
         )
         ends = self.position_km[before], self.position_km[before + 1]
-        position[found] = (ends[0] + share[:, None] * (ends[1] - ends[0])) / EARTH_RADIUS_KM
+        position[found] = (ends[0] + fraction[:, None] * (ends[1] - ends[0])) / EARTH_RADIUS_KM
         return position

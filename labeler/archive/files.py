@@ -1,25 +1,19 @@
 """Finding MMS files by name in any folder tree."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
 
 from labeler import utc
+from labeler.data_names import DATA_NAME
 from labeler.errors import LabelerError, Problem
 
 DIST: Final = "dis-dist"
 MOMS: Final = "dis-moms"
 FGM: Final = "fgm"
 
-_NAME = re.compile(
-    r"mms(?P<probe>[1-4])_(?:fpi_(?P<rate>fast|brst)_l2_(?P<product>dis-dist|dis-moms)"
-    r"|fgm_(?P<fgm_rate>srvy|brst)_l2)_(?P<tag>20\d{6}(?:\d{6})?)"
-    r"_v(?P<version>\d+\.\d+\.\d+)\.cdf",
-    re.IGNORECASE,
-)
 _LONGEST = {"fast": 2 * utc.HOUR, "srvy": utc.DAY, "brst": utc.HOUR}
 
 
@@ -41,7 +35,7 @@ class DataFile:
     @classmethod
     def at(cls, path: Path) -> "DataFile | None":
         """None unless the name is that of a product which this program reads."""
-        name = _NAME.fullmatch(path.name)
+        name = DATA_NAME.fullmatch(path.name)
         if not name:
             return None
         status = path.stat()
@@ -112,10 +106,6 @@ class Archive:
         return [file for file in self.files if file.product == FGM]
 
 
-def is_data_name(name: str) -> bool:
-    return bool(_NAME.fullmatch(name))
-
-
 def default_roots() -> list[Path]:
     """The folders that pyspedas and SpacePhyML download into, where they exist."""
     spedas = os.environ.get("SPEDAS_DATA_DIR")
@@ -177,4 +167,4 @@ def _walk(root: Path, problems: list[Problem]) -> Iterator[Path]:
         real = Path(folder).resolve()
         subfolders[:] = [] if real in visited else sorted(s for s in subfolders if s[0] != ".")
         visited.add(real)
-        yield from (Path(folder, name) for name in sorted(names) if is_data_name(name))
+        yield from (Path(folder, name) for name in sorted(names) if DATA_NAME.fullmatch(name))

@@ -79,7 +79,7 @@ def sources_of(archive: Archive) -> list[Source]:
 
 
 def nearest_first(sources: Iterable[_Source], start: int, stop: int) -> list[_Source]:
-    """Those that reach into a range, in their order, and then the rest by their distance."""
+    """Those that overlap a range, in their order, and then the rest by their distance."""
 
     def distance(source: Source) -> int:
         file = files_of(source)[0]
@@ -95,8 +95,7 @@ def load_timeline(
     sources = sources_of(archive.select(probe))
     summaries = {}
     for done, source in enumerate(sources):
-        if progress:
-            progress(done / len(sources), files_of(source)[0].path.name)
+        progress(done / len(sources), files_of(source)[0].path.name)
         summaries[source] = summarise(source)
     return join(probe, summaries, archive.problems, simulated)
 

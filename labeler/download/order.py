@@ -73,10 +73,10 @@ class Share:
 
     @property
     def amount(self) -> str:
-        size = f", {decimal(self.size)}" * bool(self.size)
+        size = f", {decimal(self.size)}" if self.size else ""
         return f"{counted(self.files, 'file')}{size}"
 
     def __str__(self) -> str:
         if not self.files:
             return f"{self.present:,} here already" if self.present else "none in this range"
-        return self.amount + f" ({self.present:,} more here already)" * bool(self.present)
+        return self.amount + (f" ({self.present:,} more here already)" if self.present else "")

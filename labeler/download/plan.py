@@ -76,13 +76,15 @@ class DownloadPlan:
 
     @property
     def notes(self) -> list[str]:
-        damaged = sum(file.replaces for file in self.missing)
-        notes = ["SPDF rounds its sizes."] * (self.service == SPDF and bool(self.missing))
-        return notes + [f"Cut-off or damaged files to be replaced: {damaged:,}."] * bool(damaged)
+        notes = ["SPDF rounds its sizes."] if self.service == SPDF and self.missing else []
+        if damaged := sum(file.replaces for file in self.missing):
+            notes.append(f"Cut-off or damaged files to be replaced: {damaged:,}.")
+        return notes
 
     def __str__(self) -> str:
         rows = [(product, self.share(product)) for product in self.products]
-        rows += [("in all", self.share())] * (len(rows) > 1)
+        if len(rows) > 1:
+            rows.append(("in all", self.share()))
         lines = [f"  {name:9} {share}" for name, share in rows]
         return "\n".join([f"From {TITLES[self.service]}, into {self.folder}:", *lines, *self.notes])
 
@@ -144,7 +146,7 @@ def _listing(order: Order, progress: Progress, say: Say) -> tuple[str, list[List
             return service, ask(service)
         except Unavailable as error:
             causes.append(str(error))
-    raise LabelerError("\n  ".join(["no list of files could be had:", *causes]))
+    raise LabelerError("\n  ".join(["could not list the files:", *causes]))
 
 
 def _by_slot(roots: Sequence[Path]) -> dict[tuple[Series, int], DataFile]:

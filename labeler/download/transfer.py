@@ -31,7 +31,7 @@ LOCK_SECONDS: Final = 2.0
 """The time that a download which was just cancelled needs to end."""
 
 _ROUNDING: Final = 0.9
-"""A whole file has at least this share of the size that SPDF lists."""
+"""A whole file has at least this fraction of the size that SPDF lists."""
 
 
 def download(
@@ -155,7 +155,7 @@ class _Run:
         headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
         with self._network.ask(source.service, source.path, source.query, headers) as reply:
             if reply.status_code == codes.range_not_satisfiable:
-                return  # There is no more of it; `_finish` judges whether that is all.
+                return  # There is no more of it; `_finish` checks whether that is all.
             if reply.status_code == codes.no_content:
                 raise NotFound(f"{TITLES[source.service]} does not have it")
             first, stated = _extent(reply)

@@ -8,7 +8,7 @@ import numpy as np
 
 from labeler.archive.samples import Samples
 from labeler.arrays import Array
-from labeler.classes import IF, SW, TOKENS, UNK, RegionClass
+from labeler.classes import IF, SW, TOKENS, UNK, RegionClass, map_codes
 from labeler.ions import SAMPLE_NS
 from labeler.labels.intervals import Intervals, joined_up, paired
 
@@ -47,8 +47,8 @@ class TrackAgreement:
         counts_as = {each.code: _counts_as(each, level) for each in classes}
         shown = [each for each in classes if counts_as[each.code] == each.code]
         shown.sort(key=lambda each: (each.code == UNK, each.code))
-        place = np.zeros(256, np.intp)
-        place[list(counts_as)] = [[c.code for c in shown].index(n) for n in counts_as.values()]
+        codes = [each.code for each in shown]
+        position = {code: codes.index(counted) for code, counted in counts_as.items()}
         pieces, under = paired(first, second)
         centres = samples.centre if samples else np.empty(0, np.int64)
         weight = np.searchsorted(centres, pieces["stop"]) - np.searchsorted(
@@ -56,7 +56,8 @@ class TrackAgreement:
         )
         if not (on_data := bool(weight.any())):
             weight = (pieces["stop"] - pieces["start"]) / SAMPLE_NS
-        row, column = place[first["code"][under]], place[pieces["code"]]
+        row = map_codes(first["code"][under], position, 0, np.intp)
+        column = map_codes(pieces["code"], position, 0, np.intp)
         confusion = np.bincount(row * len(shown) + column, weight, len(shown) ** 2)
         pieces["provenance_id"] = row  # Pieces are joined only where both tracks stay the same.
         differing = pieces[(row != column) & (weight > 0)]
@@ -68,8 +69,8 @@ class TrackAgreement:
         return round(float(self.confusion.sum()))
 
     @property
-    def share(self) -> float:
-        return _share(self.confusion)
+    def fraction(self) -> float:
+        return _fraction_agreeing(self.confusion)
 
     @property
     def kappa(self) -> float:
@@ -101,7 +102,7 @@ def _counts_as(region: RegionClass, level: Level) -> int:
     return SW if level is Level.COARSE and region.parent == IF else region.parent
 
 
-def _share(confusion: Array) -> float:
+def _fraction_agreeing(confusion: Array) -> float:
     return float(confusion.trace() / confusion.sum()) if confusion.any() else np.nan
 
 
@@ -109,9 +110,9 @@ def _kappa(confusion: Array) -> float:
     if not confusion.any():
         return np.nan
     chance = float(confusion.sum(axis=0) @ confusion.sum(axis=1) / confusion.sum() ** 2)
-    return (_share(confusion) - chance) / (1 - chance) if chance < 1 - 1e-12 else np.nan
+    return (_fraction_agreeing(confusion) - chance) / (1 - chance) if chance < 1 - 1e-12 else np.nan
 
 
 def _figures(confusion: Array) -> str:
     kappa = "undefined, with one class" if np.isnan(value := _kappa(confusion)) else f"{value:.3f}"
-    return f"{_share(confusion):.2%} agree, Cohen's kappa {kappa}"
+    return f"{_fraction_agreeing(confusion):.2%} agree, Cohen's kappa {kappa}"

@@ -9,7 +9,7 @@ import numpy as np
 
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes, Epochs, Floats
-from labeler.classes import DEFAULT_CLASSES, TOKENS, UNLABELLED, RegionClass
+from labeler.classes import DEFAULT_CLASSES, TOKENS, UNLABELLED, RegionClass, map_codes
 from labeler.errors import LabelerError
 from labeler.labels.intervals import INTERVAL, Intervals, Provenance, covering
 from labeler.project.class_table import FIRST_OWN_CODE, MOST_CLASSES
@@ -41,10 +41,10 @@ class SampleLabels:
     probability: Floats | None
     """(N, 4) for SW, IF, MSH and MSP, NaN where there is none; None if the file has none at all."""
 
-    def intervals(self, made: Array | int = 0) -> Intervals:
+    def intervals(self, provenance_id: Array | int = 0) -> Intervals:
         labelled = self.codes != UNLABELLED
         return covering(
-            Samples(self.epoch), slice(None), self.codes, only=labelled, provenance_id=made
+            Samples(self.epoch), slice(None), self.codes, only=labelled, provenance_id=provenance_id
         )
 
 
@@ -55,7 +55,7 @@ class Contents:
     format: str
     """In words."""
     intervals: Mapping[int, Intervals] = field(default_factory=dict)
-    """Their `made` indexes `provenance`, and their `code` is that of one of `classes`."""
+    """Their `provenance_id` indexes `provenance`, and their `code` is that of one of `classes`."""
     provenance: Sequence[Provenance] = ()
     classes: Sequence[RegionClass] = DEFAULT_CLASSES
     notes: Sequence[Note] = ()
@@ -89,7 +89,7 @@ class Contents:
         return self.intervals.get(probe, self.intervals.get(ANY_PROBE, NO_INTERVALS))
 
     def for_probe(self, probe: int) -> "Contents":
-        """A file about one spacecraft, or `probe`'s share of one about several, as `probe`'s."""
+        """A file about one spacecraft, or `probe`'s part of one about several, as `probe`'s."""
         probes = self.probes
         if len(probes) > 1 and probe not in probes:
             raise LabelerError(f"it has nothing for MMS{probe}")
@@ -104,7 +104,7 @@ class Contents:
 
     def in_classes(self, known: Sequence[RegionClass]) -> "Contents":
         """The same with the codes of `known`, to which the classes that it lacks are added."""
-        classes, table = list(known), np.arange(256).astype(np.int8)
+        classes, new_codes = list(known), {}
         for each in self.classes:
             match = next((other for other in classes if other.token == each.token), None)
             if not match:
@@ -118,9 +118,12 @@ class Contents:
                 )
             if len(classes) > MOST_CLASSES:
                 raise LabelerError(f"its classes would pass the limit of {MOST_CLASSES}")
-            table[each.code] = match.code
+            new_codes[each.code] = match.code
         intervals = {probe: rows.copy() for probe, rows in self.intervals.items()}
         for rows in intervals.values():
-            rows["code"] = table[rows["code"]]
-        samples = {p: replace(rows, codes=table[rows.codes]) for p, rows in self.samples.items()}
+            rows["code"] = map_codes(rows["code"], new_codes, UNLABELLED)
+        samples = {
+            p: replace(rows, codes=map_codes(rows.codes, new_codes, UNLABELLED))
+            for p, rows in self.samples.items()
+        }
         return replace(self, intervals=intervals, samples=samples, classes=tuple(classes))

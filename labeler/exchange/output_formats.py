@@ -40,7 +40,7 @@ def choose_format(path: Path, name: str | None, among: Sequence[Format] = tuple(
             return found
         suffixes = ", ".join(dict.fromkeys(filter(None, (each.suffixes[0] for each in among))))
         # Every list has a suffix of its own, and not every caller has the option.
-        other = f", or choose {option('format')} among {names}" * (Format.PAPER in among)
+        other = f", or choose {option('format')} among {names}" if Format.PAPER in among else ""
         raise LabelerError(f"{path}: end the name in {suffixes}{other}")
     found = Format.__members__.get(name.upper())
     if not found or found not in among:

@@ -1,15 +1,13 @@
 """A project's own labels and notes, in the form that files are read into."""
 
-from collections.abc import Collection
 from dataclasses import replace
-
-import numpy as np
 
 from labeler import utc
 from labeler.archive.files import FGM
 from labeler.archive.timeline import Timeline, load_timeline
 from labeler.exchange.contents import Contents
-from labeler.labels.intervals import Origin, clipped
+from labeler.exchange.label_kinds import ALL_LABELS, of_kinds
+from labeler.labels.intervals import clipped
 from labeler.progress import Progress, no_progress
 from labeler.project.notes import Notes
 from labeler.project.project import Project
@@ -20,19 +18,19 @@ def contents_of(
     probe: int | None = None,
     start: int = utc.EARLIEST,
     stop: int = utc.LATEST,
-    origins: Collection[Origin] = tuple(Origin),
+    kinds: str = ALL_LABELS,
 ) -> Contents:
-    """Intervals are cut to the range. Notes that reach into it stay whole."""
+    """Intervals are cut to the range. Notes that overlap it stay whole."""
     probes = [probe] if probe else range(1, 5)
     with project.database.snapshot():
         store, classes = project.labels, project.classes
         notes = [note for p in probes for note in Notes(project.database).within(p, start, stop)]
-    chosen = {}
+    provenance, chosen = list(store.provenance), {}
+    wanted = of_kinds(provenance, kinds)
     for each in probes:
         rows = clipped(store.intervals(each), start, stop)
-        if len(rows := rows[np.isin(store.origins(rows["provenance_id"]), list(origins))]):
+        if len(rows := rows[wanted[rows["provenance_id"]]]):
             chosen[each] = rows
-    provenance = list(store.provenance)
     return Contents("project", chosen, provenance, classes, notes, simulated=project.simulated)
 
 

@@ -1,6 +1,6 @@
 """Labels with a row for each sample: what every per-sample export starts from."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +9,7 @@ from labeler.archive.files import DataFile
 from labeler.archive.timeline import Timeline
 from labeler.arrays import Array, Codes, Epochs, Indices
 from labeler.classes import DEFAULT_CLASSES, UNLABELLED, RegionClass
+from labeler.exchange.label_kinds import ALL_LABELS, of_kinds
 from labeler.labels.intervals import NO_PROVENANCE, Origin, Provenance
 from labeler.predictions.predictions import Predictions
 from labeler.project.notes import Note
@@ -60,6 +61,11 @@ class LabelTable:
             self.provenance_id
         ]
 
+    @property
+    def checked(self) -> Array:
+        """1 where a person looked at the label, and 0 elsewhere."""
+        return np.array([*(p.checked for p in self.provenance), 0], np.int8)[self.provenance_id]
+
     @classmethod
     def predicted(
         cls,
@@ -69,9 +75,12 @@ class LabelTable:
         sources: Sequence[DataFile],
         simulated: bool,
     ) -> "LabelTable":
-        """A model's verdicts, as they are."""
+        """A model's predictions, as they are."""
         models = [str(model) for model in predictions.models]
-        provenance = [Provenance(Origin.PREDICTED, model) for model in models]
+        provenance = [
+            Provenance(Origin.PREDICTED, str(model), model=model.short_hash)
+            for model in predictions.models
+        ]
         return cls(
             probe,
             epoch,
@@ -92,12 +101,12 @@ class LabelTable:
         timeline: Timeline,
         predictions: Predictions,
         part: slice = slice(None),
-        origins: Collection[Origin] = STORED_ORIGINS,
+        kinds: str = ALL_LABELS,
     ) -> "LabelTable":
-        """A project's labels on a non-empty slice of samples. Other origins count as unlabelled."""
+        """A project's labels on a non-empty slice of samples. Other kinds count as unlabelled."""
         samples = timeline.samples
         codes, provenance_id = project.labels.at(timeline.probe, samples.centre[part])
-        left_out = ~np.isin(project.labels.origins(provenance_id), list(origins))
+        left_out = ~of_kinds(project.labels.provenance, kinds)[provenance_id]
         codes[left_out] = UNLABELLED
         used = np.unique(provenance_id[~left_out])
         return cls(

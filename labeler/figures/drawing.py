@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 
 from labeler import utc
 from labeler.arrays import Array
-from labeler.classes import UNLABELLED
+from labeler.classes import UNLABELLED, class_positions
 from labeler.crossings.records import Burst, Kind
 from labeler.figures.columns import PrintColumns
 from labeler.figures.pages import Page, Subject
@@ -237,9 +237,10 @@ def _crossings(axes: Axes, subject: Subject, columns: PrintColumns) -> None:
 
 def _labels(axes: Axes, subject: Subject, columns: PrintColumns) -> None:
     codes, classes = columns.first(subject.labels, UNLABELLED), subject.classes
-    index = np.full(256, np.nan)
-    index[[each.code for each in classes]] = range(len(classes))
-    _draw_classes(axes, columns, index[codes][None], [each.colour for each in classes])
+    index = class_positions(codes, classes)[None]
+    _draw_classes(
+        axes, columns, np.where(index < 0, np.nan, index), [each.colour for each in classes]
+    )
     axes.set_yticks([0.5], ["Labels"])
     axes.tick_params(axis="y", length=0)
     # The probabilities' key serves for the classes that it names.

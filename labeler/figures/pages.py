@@ -62,9 +62,10 @@ def page_a_day(subject: Subject, start: int, stop: int) -> list[Page]:
     ]
 
 
-def page_a_crossing(subject: Subject, start: int, stop: int, reach: int) -> list[Page]:
-    """`reach` on either side of each crossing."""
+def page_a_crossing(subject: Subject, start: int, stop: int, margin: int) -> list[Page]:
+    """`margin` on either side of each crossing."""
     times = np.unique([each.time for each in subject.crossings if start <= each.time < stop])
     return [
-        Page(time - reach, time + reach, utc.iso(time).replace(":", "")) for time in times.tolist()
+        Page(time - margin, time + margin, utc.iso(time).replace(":", ""))
+        for time in times.tolist()
     ]

@@ -8,7 +8,7 @@ from labeler import utc
 from labeler.archive.files import FGM, Archive
 from labeler.archive.summaries import ion_summary
 from labeler.archive.timeline import Timeline
-from labeler.classes import UNLABELLED
+from labeler.classes import UNLABELLED, counts_text
 from labeler.errors import LabelerError, listed
 from labeler.project.project import Project
 
@@ -17,7 +17,7 @@ _LISTED_STRETCHES = 20
 
 def describe_coverage(timeline: Timeline, start: int, stop: int) -> str:
     part = timeline.samples.within(start, stop)
-    lines = [f"MMS{timeline.probe}" + " (SIMULATED data)" * timeline.simulated]
+    lines = [f"MMS{timeline.probe}" + (" (SIMULATED data)" if timeline.simulated else "")]
     kinds = Counter(f"{file.product} {file.rate}" for file in timeline.archive.files)
     counts = ", ".join(f"{count:,} {kind}" for kind, count in sorted(kinds.items()))
     lines.append(f"  files    {counts or 'none that can be read'}")
@@ -48,9 +48,8 @@ def describe_coverage(timeline: Timeline, start: int, stop: int) -> str:
 def describe_labels(project: Project, timeline: Timeline, start: int, stop: int) -> str:
     samples = timeline.samples
     codes, _ = project.labels.at(timeline.probe, samples.centre[samples.within(start, stop)])
-    counts = ", ".join(f"{c.token} {np.count_nonzero(codes == c.code):,}" for c in project.classes)
-    share = np.count_nonzero(codes != UNLABELLED) / max(len(codes), 1)
-    return f"  labels   {share:.1%} of the samples: {counts}"
+    fraction = np.count_nonzero(codes != UNLABELLED) / max(len(codes), 1)
+    return f"  labels   {fraction:.1%} of the samples: {counts_text(codes, project.classes)}"
 
 
 def nothing_found(

@@ -111,7 +111,7 @@ def write_votable(path: Path, catalogue: Catalogue) -> None:
 
 def write_sciqlop(path: Path, catalogue: Catalogue) -> None:
     """Identifiers follow from the content, because tscat refuses a known one with new content."""
-    user, tags = login_name(), ["SIMULATED"] * catalogue.simulated
+    user, tags = login_name(), ["SIMULATED"] if catalogue.simulated else []
     names, events = ["start", "stop", *catalogue.columns], {}
     times = ([text.removesuffix(".000000") for text in edge] for edge in catalogue.times(6))
     for row in zip(*times, *catalogue.columns.values(), strict=True):

@@ -27,30 +27,30 @@ SPLITS: Final = ("train", "validation", "test")
 _LEAST_DAYS: Final = 5
 
 
-def split_by_time(epoch: Epochs, codes: Codes, shares: Sequence[float]) -> Array:
+def split_by_time(epoch: Epochs, codes: Codes, proportions: Sequence[float]) -> Array:
     """Each sample's place in `SPLITS`: the earliest train, and the latest test.
 
     Where that leaves a set without one of the classes, each class is split on its own.
     """
-    split = _cut(epoch, shares)
+    split = _cut(epoch, proportions)
     members = [codes == code for code in np.unique(codes)]
     if any(
-        len(np.unique(split[own])) < np.count_nonzero(shares)
+        len(np.unique(split[own])) < np.count_nonzero(proportions)
         for own in members
         if codes[own][0] != UNK
     ):
         for own in members:
-            split[own] = _cut(epoch[own], shares)
+            split[own] = _cut(epoch[own], proportions)
     return split
 
 
-def _cut(epoch: Epochs, shares: Sequence[float]) -> Array:
+def _cut(epoch: Epochs, proportions: Sequence[float]) -> Array:
     """Neighbouring samples are nearly alike, so cuts move to midnights where there are enough."""
-    cuts = np.rint(np.cumsum(shares)[:-1] / sum(shares) * len(epoch)).astype(int)
+    cuts = np.rint(np.cumsum(proportions)[:-1] / sum(proportions) * len(epoch)).astype(int)
     midnights = np.append(runs(utc.days(epoch))[0], len(epoch))
     moved = midnights[np.abs(midnights[:, None] - cuts).argmin(axis=0)]
     sizes = np.diff(moved, prepend=0, append=len(epoch))
-    if len(midnights) > _LEAST_DAYS and ((sizes > 0) == (np.array(shares) > 0)).all():
+    if len(midnights) > _LEAST_DAYS and ((sizes > 0) == (np.array(proportions) > 0)).all():
         cuts = moved
     return np.searchsorted(cuts, np.arange(len(epoch)), side="right").astype(np.int8)
 

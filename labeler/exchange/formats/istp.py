@@ -158,7 +158,7 @@ def global_attributes(
     """ISTP's attributes, and ours. A list of records is one entry of JSON, which is ASCII."""
     authors = ", ".join(dict.fromkeys(each.author for each in table.provenance)) or "unknown"
     software = f"MMS Labeler {version('mms-labeler')}"
-    warning = [SIMULATED_WARNING] * table.simulated
+    warning = [SIMULATED_WARNING] if table.simulated else []
     first_day = utc.iso(table.epoch[0])[:10].replace("-", "")
     named = _ISTP_NAME.fullmatch(path.stem)
     usual = f"mms{table.probe}_{product}_l3", first_day, "01"
@@ -195,7 +195,7 @@ def global_attributes(
         "Label_provenance": [
             json.dumps([vars(p) | {"origin": p.origin.name.lower()} for p in table.provenance])
         ],
-        "Notes": [json.dumps([vars(note) for note in table.notes])] * bool(table.notes),
+        "Notes": [json.dumps([vars(note) for note in table.notes])] if table.notes else [],
         SIMULATED_ATTRIBUTE: warning,
     }
 
@@ -245,6 +245,13 @@ def write_labels(writer: IstpWriter, table: LabelTable) -> None:
         "How the label was made",
         (0, len(Origin) - 1),
         VAR_NOTES=", ".join(f"{origin.value} {origin.name.lower()}" for origin in Origin),
+    )
+    writer.variable(
+        "checked",
+        table.checked,
+        "Whether a person looked at the label",
+        (0, 1),
+        VAR_NOTES="1 painted, or accepted while on screen; 0 any other label, or unlabelled",
     )
     writer.variable(
         "provenance",

@@ -8,7 +8,7 @@ import numpy as np
 
 from labeler import utc
 from labeler.arrays import Array
-from labeler.classes import TOKENS, UNLABELLED
+from labeler.classes import TOKENS, UNLABELLED, tokens_by_code
 from labeler.crossings import tables
 from labeler.crossings.records import Search
 from labeler.exchange.contents import Contents
@@ -60,18 +60,18 @@ def interval_columns(contents: Contents) -> tuple[Array, Array, dict[str, Sequen
             notes.append((note.text, note.author))
     table = np.array(rows, np.int64).reshape(-1, 5)
     order = np.lexsort((table[:, 1], table[:, 0]))
-    probe, start, stop, code, made = table[order].T
+    probe, start, stop, code, provenance_id = table[order].T
 
     def by_class(texts: dict[int, str]) -> list[str]:
         return [texts.get(each, "") for each in code.tolist()]
 
     def by_provenance(texts: list[str]) -> list[str]:
-        return list(np.array([*texts, ""], object)[made])
+        return list(np.array([*texts, ""], object)[provenance_id])
 
     classes, provenance = contents.classes, contents.provenance
     kind = {True: "true", False: "false", None: ""}[contents.simulated]
     columns: dict[str, Sequence[str]] = {
-        "label": by_class({each.code: each.token for each in classes}),
+        "label": by_class(tokens_by_code(classes)),
         "probe": [str(each or "") for each in probe.tolist()],
         "author": by_provenance([each.author for each in provenance]),
         "origin": by_provenance([each.origin.name.lower() for each in provenance]),
@@ -85,6 +85,7 @@ def interval_columns(contents: Contents) -> tuple[Array, Array, dict[str, Sequen
         columns["parent"] = by_class({each.code: TOKENS[each.parent] for each in classes})
         columns["class_name"] = by_class({each.code: each.name for each in own})
         columns["class_colour"] = by_class({each.code: each.colour for each in own})
+    columns["checked"] = by_provenance([str(each.checked).lower() for each in provenance])
     return start, stop, columns
 
 

@@ -130,8 +130,8 @@ def read_paper(cdf: CdfFile, reading: Reading) -> Contents:
         raise LabelerError(f"it claims over {MAX_RECORDS:,} records, which is the limit")
     first = cdf.attributes("label" + suffixes[0])
     named = probe_in(str(first.get("filename", "")))
-    chances = "probability" + suffixes[0]
-    ours = chances in cdf and cdf.attributes(chances).get("VAR_NOTES") == _PROBABILITY_NOTES
+    variable = "probability" + suffixes[0]
+    ours = variable in cdf and cdf.attributes(variable).get("VAR_NOTES") == _PROBABILITY_NOTES
     blocks: dict[int, list[tuple[Array, ...]]] = {}
     for suffix in suffixes:
         blocks.setdefault(probe_in(suffix) or named, []).append(_read_block(cdf, suffix))

@@ -73,8 +73,8 @@ def read_sitl(sheet: Sheet, reading: Reading) -> Contents:
     else:
         start, stop = spans_of(sheet)
     authors = sheet.convert(lambda cell: cell or "SITL", "sourceid")
-    made = {author: reading.imported(author) for author in dict.fromkeys(authors)}
-    numbers = {author: number for number, author in enumerate(made)}
+    provenance = {author: reading.imported(author) for author in dict.fromkeys(authors)}
+    numbers = {author: number for number, author in enumerate(provenance)}
     codes = np.array(sheet.convert(region_named, "discussion"), np.int8)
     rows = intervals(start, stop, codes, np.array([numbers[author] for author in authors], int))
     described = zip(rows.tolist(), sheet["discussion"], sheet["fom"], authors, strict=True)
@@ -90,7 +90,7 @@ def read_sitl(sheet: Sheet, reading: Reading) -> Contents:
     return Contents(
         "SITL selections",
         {ANY_PROBE: _latest_wins(rows[(codes != UNLABELLED) & (start < stop)])},
-        list(made.values()),
+        list(provenance.values()),
         reading.classes,
         notes,
         simulated=False,
@@ -124,7 +124,7 @@ def _seconds(sheet: Sheet, name: str) -> Epochs:
 def read_lalti(sheet: Sheet) -> Contents:
     times = utc.from_datetime64(_seconds(sheet, "time").astype("M8[ns]")).tolist()
     shocks = zip(times, sheet.convert(direction_of, "direction"), strict=True)
-    markers = sorted(Marker(ANY_PROBE, time, "bow_shock", way) for time, way in shocks)
+    markers = sorted(Marker(ANY_PROBE, time, "bow_shock", direction) for time, direction in shocks)
     return Contents(
         "Lalti et al.'s bow shock list", markers=markers, simulated=False, title="Lalti"
     )

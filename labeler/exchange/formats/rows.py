@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
@@ -13,7 +13,7 @@ from labeler.classes import IF, MSH, MSP, REGIONS, SW, TOKENS, UNK, UNLABELLED, 
 from labeler.errors import LabelerError, option
 from labeler.exchange.contents import ANY_PROBE, Contents, Marker, SampleLabels
 from labeler.exchange.formats.sheet import Sheet
-from labeler.labels.intervals import Intervals, Origin, Provenance, intervals
+from labeler.labels.intervals import Intervals, Origin, Provenance, intervals, login_name
 from labeler.project.class_table import FIRST_OWN_CODE, MOST_CLASSES, suggest_colour
 from labeler.project.notes import Note
 
@@ -43,8 +43,7 @@ class Reading:
     """The class of a list that has no column for it."""
 
     def imported(self, author: str = "") -> Provenance:
-        made = Provenance(Origin.IMPORTED, self.name)
-        return replace(made, author=author) if author else made
+        return Provenance(Origin.IMPORTED, self.name, author or login_name())
 
 
 def _loosely(name: str) -> str:
@@ -150,15 +149,19 @@ def _provenance(sheet: Sheet, reading: Reading) -> tuple[list[Provenance], Array
     usual = reading.imported()
     numbers: dict[Provenance, int] = {}
 
-    def number(origin: str, source: str, author: str, made_at: str, model: str) -> int:
+    def number(origin: str, source: str, author: str, made_at: str, model: str, cell: str) -> int:
         how = Origin.__members__.get(origin.upper())
         if how is None:
             how, source = (Origin.PREDICTED, model) if model else (usual.origin, usual.source)
-        made = Provenance(how, source, author or usual.author, made_at or usual.made_at)
-        return numbers.setdefault(made, len(numbers))
+        checked = _YES_NO.get(cell.lower().removesuffix(".0"))
+        if cell and checked is None:
+            raise LabelerError(f"'checked' is '{cell[:60]}'; write true or false")
+        author, made_at = author or usual.author, made_at or usual.made_at
+        provenance = Provenance.parse(how, source, author, made_at, checked)
+        return numbers.setdefault(provenance, len(numbers))
 
-    made = sheet.convert(number, "origin", "source", "author", "made_at", "model")
-    return list(numbers), np.array(made, np.int32)
+    ids = sheet.convert(number, "origin", "source", "author", "made_at", "model", "checked")
+    return list(numbers), np.array(ids, np.int32)
 
 
 def _simulated(sheet: Sheet) -> bool | None:
@@ -174,13 +177,13 @@ def ordered(sheet: Sheet, rows: Intervals, numbers: Array) -> Intervals:
     """In time order. Rows of one class may overlap or repeat; rows that disagree may not."""
     order = np.argsort(rows["start"], kind="stable")
     rows, numbers = rows[order], numbers[order]
-    reach = np.maximum.accumulate(rows["stop"])
-    furthest = np.maximum.accumulate(np.where(rows["stop"] == reach, np.arange(len(rows)), 0))
-    overlaps = rows["start"][1:] < reach[:-1]
+    latest_stop = np.maximum.accumulate(rows["stop"])
+    furthest = np.maximum.accumulate(np.where(rows["stop"] == latest_stop, np.arange(len(rows)), 0))
+    overlaps = rows["start"][1:] < latest_stop[:-1]
     for at in np.flatnonzero(overlaps & (rows["code"][1:] != rows["code"][furthest[:-1]]))[:1]:
         first, second = sorted((numbers[furthest[at]], numbers[at + 1]))
         raise sheet.error(second, f"it overlaps {sheet.place(first)}, which has another label")
-    rows["start"][1:] = np.maximum(rows["start"][1:], reach[:-1])
+    rows["start"][1:] = np.maximum(rows["start"][1:], latest_stop[:-1])
     return rows[rows["start"] < rows["stop"]]
 
 
@@ -190,7 +193,7 @@ def read_intervals(
     start, stop = spans or spans_of(sheet)
     classes, probes = _classes(sheet, reading.classes), probes_of(sheet)
     codes = _codes(sheet, reading, classes)
-    provenance, made = _provenance(sheet, reading)
+    provenance, provenance_id = _provenance(sheet, reading)
     texts, authors = sheet["note"], sheet["note_author"]
     labels = sheet["label"] if sheet.has("label") else sheet["class"]
     for row in np.flatnonzero(codes == UNLABELLED).tolist():
@@ -202,12 +205,12 @@ def read_intervals(
             int(start[row]),
             int(stop[row]),
             text,
-            authors[row] or provenance[made[row]].author,
+            authors[row] or provenance[provenance_id[row]].author,
         )
         for row, text in enumerate(texts)
         if text.strip()
     ]
-    rows, by_probe = intervals(start, stop, codes, made), {}
+    rows, by_probe = intervals(start, stop, codes, provenance_id), {}
     for probe in np.unique(probes[codes != UNLABELLED]).tolist():
         own = np.flatnonzero((probes == probe) & (codes != UNLABELLED))
         by_probe[probe] = ordered(sheet, rows[own], own)
@@ -228,7 +231,7 @@ def read_samples(sheet: Sheet, reading: Reading) -> Contents:
     epoch, probes = _exact_times(sheet, "time", "epoch_tt2000"), probes_of(sheet)
     classes = _classes(sheet, reading.classes)
     codes = _codes(sheet, reading, classes)
-    provenance, made = _provenance(sheet, reading)
+    provenance, provenance_id = _provenance(sheet, reading)
     names, probability = [f"p_{TOKENS[code].lower()}" for code in REGIONS], None
     if sheet.has(*names):
         columns = [sheet.convert(lambda c: float(c.replace(",", ".") or "nan"), n) for n in names]
@@ -242,9 +245,9 @@ def read_samples(sheet: Sheet, reading: Reading) -> Contents:
             raise LabelerError(
                 "its rows have one time each, but are not 4.5 s samples; give starts and stops"
             )
-        chances = None if probability is None else probability[own]
-        samples[probe] = SampleLabels(epoch[own], codes[own], chances)
-        by_probe[probe] = samples[probe].intervals(made[own])
+        own_probability = None if probability is None else probability[own]
+        samples[probe] = SampleLabels(epoch[own], codes[own], own_probability)
+        by_probe[probe] = samples[probe].intervals(provenance_id[own])
     simulated = _simulated(sheet) or (False if sheet.has("epoch_tt2000") else None)
     return Contents("samples as CSV", by_probe, provenance, classes, (), (), samples, simulated)
 

@@ -43,7 +43,13 @@ def spelled_out(contents):
 def some_contents(draw):
     times = st.integers(LEAP - 3 * utc.SECOND, LEAP + 3 * utc.SECOND)
     origins = st.sampled_from([Origin.PAINTED, Origin.ACCEPTED, Origin.IMPORTED])
-    made = draw(st.lists(st.builds(Provenance, origins, NAMES, NAMES), min_size=1, max_size=3))
+    made = draw(
+        st.lists(
+            st.builds(Provenance, origins, NAMES, NAMES, checked=st.booleans()),
+            min_size=1,
+            max_size=3,
+        )
+    )
     rows, notes = {}, []
     for probe in draw(st.sets(st.integers(1, 4), min_size=1, max_size=2)):
         edges = np.array(sorted(draw(st.sets(times, min_size=2, max_size=6))))
