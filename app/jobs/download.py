@@ -14,17 +14,17 @@ from labeler.download.services import TITLES
 
 
 def _plan(reporter: Reporter, order: dict[str, Any], folder: str, roots: list[str]) -> DownloadPlan:
-    elsewhere, say = [Path(root) for root in roots], partial(reporter.send, "said")
+    elsewhere, say = [Path(root) for root in roots], partial(reporter.send, "remark")
     return make_plan(Order(**order), Path(folder), elsewhere, progress=reporter.progress, say=say)
 
 
 def measure(
     reporter: Reporter, order: dict[str, Any], folder: str, roots: list[str]
 ) -> dict[str, Any]:
-    """The `Share` of each product in a download, and what else is worth knowing of it."""
+    """The `DownloadSize` of each product in a download, and what else is worth knowing of it."""
     plan = _plan(reporter, order, folder, roots)
     return {
-        "shares": {product: asdict(plan.share(product)) for product in plan.products},
+        "sizes": {product: asdict(plan.size_of(product)) for product in plan.products},
         "notes": [f"Listed by {TITLES[plan.service]}.", *plan.notes],
     }
 
@@ -48,6 +48,6 @@ def download(reporter: Reporter, order: dict[str, Any], folder: str, roots: list
             summarise(sources_of(slot_with(file))[0])
         reporter.send("arrived")
 
-    say = partial(reporter.send, "said")
+    say = partial(reporter.send, "remark")
     problems = transfer.download(plan, progress=reporter.progress, say=say, on_file=announce)
     return [f"{problem.path.name}: {problem.cause}" for problem in problems]

@@ -95,7 +95,8 @@ def load_timeline(
     sources = sources_of(archive.select(probe))
     summaries = {}
     for done, source in enumerate(sources):
-        progress(done / len(sources), files_of(source)[0].path.name)
+        if progress is not None:
+            progress(done / len(sources), files_of(source)[0].path.name)
         summaries[source] = summarise(source)
     return join(probe, summaries, archive.problems, simulated)
 

@@ -60,7 +60,7 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Share:
+class DownloadSize:
     """What a download holds of one product, or of several."""
 
     files: int = 0
@@ -68,8 +68,10 @@ class Share:
     """The bytes that are still to come."""
     present: int = 0
 
-    def __add__(self, other: "Share") -> "Share":
-        return Share(self.files + other.files, self.size + other.size, self.present + other.present)
+    def __add__(self, other: "DownloadSize") -> "DownloadSize":
+        return DownloadSize(
+            self.files + other.files, self.size + other.size, self.present + other.present
+        )
 
     @property
     def amount(self) -> str:

@@ -14,7 +14,7 @@ from labeler.archive.cdf import CdfFile, Unreadable
 from labeler.archive.files import DIST, DataFile, scan
 from labeler.download.listing import Listed, list_files
 from labeler.download.network import Network, Say, Unavailable
-from labeler.download.order import PRODUCTS, Order, Series, Share
+from labeler.download.order import PRODUCTS, DownloadSize, Order, Series
 from labeler.download.services import SDC, SPDF, TITLES
 from labeler.errors import LabelerError
 from labeler.progress import Progress, no_progress
@@ -67,12 +67,12 @@ class DownloadPlan:
     products: Sequence[str] = ()
     service: str = SDC
 
-    def share(self, product: str | None = None) -> Share:
+    def size_of(self, product: str | None = None) -> DownloadSize:
         """Of one product, or of all."""
         missing = [file for file in self.missing if product in (None, file.product)]
         size = sum(max(file.size - file.received, 0) for file in missing)
         present = sum(product in (None, file.product) for file in self.present)
-        return Share(len(missing), size, present)
+        return DownloadSize(len(missing), size, present)
 
     @property
     def notes(self) -> list[str]:
@@ -82,10 +82,10 @@ class DownloadPlan:
         return notes
 
     def __str__(self) -> str:
-        rows = [(product, self.share(product)) for product in self.products]
+        rows = [(product, self.size_of(product)) for product in self.products]
         if len(rows) > 1:
-            rows.append(("in all", self.share()))
-        lines = [f"  {name:9} {share}" for name, share in rows]
+            rows.append(("in all", self.size_of()))
+        lines = [f"  {name:9} {size}" for name, size in rows]
         return "\n".join([f"From {TITLES[self.service]}, into {self.folder}:", *lines, *self.notes])
 
 

@@ -72,7 +72,7 @@ def _alone_in(plan: DownloadPlan) -> Iterator[None]:
     lock = FileLock(plan.folder / ".download.lock", mode=0o666)
     with _writing(plan.folder):
         plan.folder.mkdir(parents=True, exist_ok=True)
-        needed, free = plan.share().size, shutil.disk_usage(plan.folder).free
+        needed, free = plan.size_of().size, shutil.disk_usage(plan.folder).free
         if needed > free:
             raise LabelerError(
                 f"{plan.folder} has {decimal(free)} free, and the download needs {decimal(needed)}"
@@ -95,7 +95,7 @@ class _Run:
         self._under_way: dict[Path, int] = {}
         self._settled: list[int] = []
         """The sizes of the files that have arrived or failed."""
-        self._before = self._total - plan.share().size
+        self._before = self._total - plan.size_of().size
         self._began = time.monotonic()
         self._failures: Counter[str] = Counter()
 

@@ -15,8 +15,6 @@ from labeler.predictions.predictions import Predictions
 from labeler.project.notes import Note
 from labeler.project.project import Project
 
-STORED_ORIGINS = (Origin.PAINTED, Origin.ACCEPTED, Origin.IMPORTED)
-
 
 @dataclass(frozen=True)
 class LabelTable:

@@ -19,8 +19,8 @@ from app.window.widgets.forms import FormDialog, PathField, side_by_side
 from classifier.workflows.exporting import Export, check, parse_split, replaced_by
 from labeler import utc
 from labeler.errors import LabelerError
+from labeler.exchange.label_kinds import ALL_LABELS, CHECKED, ORIGINS
 from labeler.exchange.output_formats import LISTS, Format, format_of
-from labeler.exchange.table import STORED_ORIGINS
 
 _PRODUCT = re.compile(r"(?<=^mms\d_)(?:regions|dataset|crossings)(?=_l3_)")
 """The part of the suggested name that follows the format."""
@@ -51,20 +51,24 @@ class ExportDialog(FormDialog):
         if session.viewport.selection:
             self._ranges["The selection"] = session.viewport.selection
         self.range.addItems([*self._ranges, "As typed"])
-        self.origins = {each: QCheckBox(f"&{each.name.capitalize()}") for each in STORED_ORIGINS}
+        self.origins = {each: QCheckBox(f"&{each.capitalize()}") for each in ORIGINS}
         for box in self.origins.values():
             box.setChecked(True)
+        self.only_checked = QCheckBox("Only chec&ked labels")
+        self.only_checked.setToolTip("What a person painted, or accepted while looking at it")
         self.keep_gaps = QCheckBox("Keep intervals whole across &gaps in the data")
         self.balanced = QCheckBox("Balan&ced between the classes, as in the paper")
         self.split = QLineEdit("70/15/15")
-        self.split.setToolTip("The shares for training, validation and test, in time order")
+        self.split.setToolTip("The proportions for training, validation and test, in time order")
         self._labels = side_by_side(*self.origins.values())
+        self.only_checked.toggled.connect(self._labels.setDisabled)
         form = self.form
         form.addRow("&File", self.path)
         form.addRow("F&ormat", self.format)
         form.addRow("&Range", self.range)
         form.addRow("S&tart and stop, UTC", side_by_side(self.start, self.stop))
         form.addRow("Labels", self._labels)
+        form.addRow("", self.only_checked)
         form.addRow("", self.keep_gaps)
         form.addRow("", self.balanced)
         form.addRow("Sp&lit", self.split)
@@ -109,7 +113,8 @@ class ExportDialog(FormDialog):
                 named = named.with_suffix(format.suffixes[0])
             if named != path:
                 self.path.edit.setText(str(named))
-        self.form.setRowVisible(self._labels, not crossings)
+        for row in (self._labels, self.only_checked):
+            self.form.setRowVisible(row, not crossings)
         self.form.setRowVisible(self.keep_gaps, format in LISTS and not crossings)
         for widget in (self.balanced, self.split):
             self.form.setRowVisible(widget, format is Format.DATASET)
@@ -132,11 +137,15 @@ class ExportDialog(FormDialog):
             raise LabelerError("the stop is not after the start")
         return start, stop
 
+    def _chosen_labels(self) -> str:
+        if self.only_checked.isChecked():
+            return CHECKED
+        if kinds := [origin for origin, box in self.origins.items() if box.isChecked()]:
+            return ",".join(kinds)
+        raise LabelerError("choose at least one kind of label")
+
     def _wanted(self) -> Export:
         (format, crossings), output = self._choice, self.path.value(self._usual_path().parent)
-        origins = [origin for origin, box in self.origins.items() if box.isChecked() or crossings]
-        if not origins:
-            raise LabelerError("choose at least one kind of label")
         if not output.suffix and not output.is_dir():
             output = output.with_suffix(format.suffixes[0])
         whole, dataset = self.range.currentIndex() == 0, format is Format.DATASET
@@ -145,7 +154,7 @@ class ExportDialog(FormDialog):
             format.name,
             *self._span(),
             probe=None if whole and format in LISTS else self._session.probe,
-            origins=origins,
+            labels=ALL_LABELS if crossings else self._chosen_labels(),
             overwrite=True,
             crossings=crossings,
             keep_gaps=self.keep_gaps.isChecked(),
@@ -159,7 +168,7 @@ class ExportDialog(FormDialog):
         if not (existing := replaced_by(wanted)):
             self._start(wanted, overwrite=False)
             return
-        more = f", with {len(existing) - 1} more," * (len(existing) > 1)
+        more = f", with {len(existing) - 1} more," if len(existing) > 1 else ""
         box = QMessageBox(QMessageBox.Icon.Question, "Export", "", parent=self)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setText(f"{existing[0]}{more} exists already. Replace it?")

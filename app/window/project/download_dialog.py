@@ -30,7 +30,7 @@ from app.window.widgets.text import plain_label
 from labeler import utc
 from labeler.archive.files import DIST, FGM, MOMS
 from labeler.download import services
-from labeler.download.order import PRODUCTS, Order, Share
+from labeler.download.order import PRODUCTS, DownloadSize, Order
 from labeler.errors import LabelerError
 from labeler.words import counted
 
@@ -52,7 +52,7 @@ class DownloadDialog(QDialog):
         super().__init__()
         self._window, self._session = window, window.session
         self._job: Job | None = None
-        self._shares: dict[str, Share] | None = None
+        self._sizes: dict[str, DownloadSize] | None = None
         self._arrived, self._unseen, self._remark = 0, False, ""
         self._look = single_shot(self._session, self._show_arrivals)
         self._form = self._make_form()
@@ -147,20 +147,20 @@ class DownloadDialog(QDialog):
             self.folder.setText(folder)
 
     def _forget_size(self) -> None:
-        self._shares = None
+        self._sizes = None
         self.open_data.hide()
         self.status.setText("Nothing is downloaded until you have seen the size.")
         self._show_state()
 
     def _show_state(self) -> None:
-        shares = self._shares or {}
+        sizes = self._sizes or {}
         for product, label in self.sizes.items():
-            label.setText(str(shares.get(product, "")))
+            label.setText(str(sizes.get(product, "")))
             label.setEnabled(self.products[product].isChecked())
-        total = sum((shares[product] for product in self._chosen if shares), Share())
+        total = sum((sizes[product] for product in self._chosen if sizes), DownloadSize())
         ready = f"Download {total.amount}" if total.files else "Nothing to download"
-        self.go.setText("Stop" if self._job else ready if shares else "Show the size")
-        self.go.setEnabled(bool(self._job or total.files or not shares))
+        self.go.setText("Stop" if self._job else ready if sizes else "Show the size")
+        self.go.setEnabled(bool(self._job or total.files or not sizes))
         self._form.setEnabled(not self._job)
         self._bar.setRange(0, 0 if self._job else _STEPS)
         self._bar.reset()
@@ -168,7 +168,7 @@ class DownloadDialog(QDialog):
     def _go(self) -> None:
         if self._job:
             self._job.cancel()
-        elif self._shares is None:
+        elif self._sizes is None:
             self._start("measure-download", "Listing files", PRODUCTS).succeeded.connect(
                 self._show_size
             )
@@ -194,12 +194,12 @@ class DownloadDialog(QDialog):
         return job
 
     def _show_size(self, measured: dict[str, Any]) -> None:
-        self._shares = {product: Share(**share) for product, share in measured["shares"].items()}
+        self._sizes = {product: DownloadSize(**size) for product, size in measured["sizes"].items()}
         fate = "The folder joins this project, and the data appear as they arrive."
         if self._simulated:
             fate = "This project holds simulated data, so the files will open in another."
         self.status.setText(" ".join([*measured["notes"], fate]))
-        present = any(share.present for share in self._shares.values())
+        present = any(size.present for size in self._sizes.values())
         self.open_data.setVisible(present and self._destination.is_dir() and not self._is_shown())
 
     def _is_shown(self) -> bool:
@@ -215,15 +215,15 @@ class DownloadDialog(QDialog):
             self._session.viewport.show(*self._span)
             self._session.viewport.go_to(self._span[0])
 
-    def _advance(self, share: float, text: str) -> None:
-        if share:
+    def _advance(self, fraction: float, text: str) -> None:
+        if fraction:
             self._bar.setRange(0, _STEPS)
-            self._bar.setValue(round(share * _STEPS))
+            self._bar.setValue(round(fraction * _STEPS))
         self.status.setText(f"{text}\n{self._remark}")
 
     def _hear(self, kind: str, value: Any) -> None:
-        self._remark = value if kind == "said" else ""
-        if kind == "said":
+        self._remark = value if kind == "remark" else ""
+        if kind == "remark":
             self._session.status_message.emit(value)
         else:
             self._arrived += 1
@@ -269,6 +269,6 @@ class DownloadDialog(QDialog):
         if job and job.cancelled:
             self.status.setText("Stopped. Another download goes on from where this one ended.")
         if job and job.name == "download":
-            self._shares = None
+            self._sizes = None
             self.open_data.setVisible(self._simulated and bool(self._arrived))
         self._show_state()
