@@ -52,13 +52,15 @@ def fetch(
     elsewhere = [] if folder else default_roots()
     with resumable():
         with progress_bar() as progress:
-            plan = make_plan(order, folder or usual_folder(), elsewhere, progress=progress, say=say)
+            plan = make_plan(
+                order, folder or usual_folder(), elsewhere, progress=progress, notify=notify
+            )
         typer.echo(plan)
         if not dry_run:
             finish(carry_out(plan, ask=not yes))
 
 
-def say(remark: str) -> None:
+def notify(remark: str) -> None:
     typer.echo(remark, err=True)
 
 
@@ -67,7 +69,7 @@ def resumable() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        say("Stopped. The same command goes on from here.")
+        notify("Stopped. The same command goes on from here.")
         raise
 
 
@@ -80,7 +82,7 @@ def carry_out(plan: "DownloadPlan", *, ask: bool) -> list[Problem]:
     if ask and sys.stdin.isatty():
         typer.confirm("Download?", default=True, abort=True)
     with progress_bar() as progress:
-        problems = download(plan, progress=progress, say=say)
+        problems = download(plan, progress=progress, notify=notify)
     if len(problems) == len(plan.missing):
         raise LabelerError("\n  ".join(["nothing could be downloaded:", *map(str, problems)]))
     typer.echo(f"Downloaded {len(plan.missing) - len(problems):,} of {len(plan.missing):,} files.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.commands.common import finish, progress_bar
-from app.commands.fetch import Yes, carry_out, resumable, say
+from app.commands.fetch import Yes, carry_out, notify, resumable
 from labeler.errors import LabelerError
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def reproduce(
     settings = replace(recipe, epochs=epochs or recipe.epochs, seed=seed)
     with resumable():
         with progress_bar() as progress:
-            labels = datasets.labels(offline=offline, progress=progress, say=say)
+            labels = datasets.labels(offline=offline, progress=progress, notify=notify)
         if labels[0].simulated:
             typer.echo(comparison.SIMULATED + "\n")
         typer.echo(comparison.table_1(labels) + "\n")
@@ -82,8 +82,8 @@ def _complete(datasets: "Datasets", slots: set[int], *, ask: bool) -> None:
     """A failed download ends the run: hours of training would be spent again once it arrived."""
     try:
         with progress_bar() as progress:
-            plan = datasets.plan(slots, progress=progress, say=say)
-        say(f"{plan}\n")
+            plan = datasets.plan(slots, progress=progress, notify=notify)
+        notify(f"{plan}\n")
         if problems := carry_out(plan, ask=ask):
             raise LabelerError("\n  ".join(["some files are missing:", *map(str, problems)]))
     except LabelerError as error:
@@ -92,7 +92,7 @@ def _complete(datasets: "Datasets", slots: set[int], *, ask: bool) -> None:
 
 
 def show_epoch(month: "Month", result: "EpochResult") -> None:
-    say(
+    notify(
         f"{month.name}  epoch {result.number:3}  loss {result.loss:.4f}  "
         f"validation loss {result.validation_loss:.4f}"
     )

@@ -14,8 +14,10 @@ from labeler.download.services import TITLES
 
 
 def _plan(reporter: Reporter, order: dict[str, Any], folder: str, roots: list[str]) -> DownloadPlan:
-    elsewhere, say = [Path(root) for root in roots], partial(reporter.send, "remark")
-    return make_plan(Order(**order), Path(folder), elsewhere, progress=reporter.progress, say=say)
+    elsewhere, notify = [Path(root) for root in roots], partial(reporter.send, "remark")
+    return make_plan(
+        Order(**order), Path(folder), elsewhere, progress=reporter.progress, notify=notify
+    )
 
 
 def measure(
@@ -48,6 +50,6 @@ def download(reporter: Reporter, order: dict[str, Any], folder: str, roots: list
             summarise(sources_of(slot_with(file))[0])
         reporter.send("arrived")
 
-    say = partial(reporter.send, "remark")
-    problems = transfer.download(plan, progress=reporter.progress, say=say, on_file=announce)
+    notify = partial(reporter.send, "remark")
+    problems = transfer.download(plan, progress=reporter.progress, notify=notify, on_file=announce)
     return [f"{problem.path.name}: {problem.cause}" for problem in problems]

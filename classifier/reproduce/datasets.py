@@ -13,7 +13,7 @@ from labeler import utc
 from labeler.archive.cdf import CdfFile, Unreadable
 from labeler.archive.files import DIST, Archive, scan
 from labeler.archive.samples import Samples
-from labeler.download.network import Say
+from labeler.download.network import Notify
 from labeler.download.order import Order
 from labeler.download.plan import DownloadPlan, Missing, Source, make_plan
 from labeler.download.services import PAPER
@@ -55,14 +55,16 @@ class Datasets:
     def _data(self) -> Path:
         return self.folder / "data"
 
-    def labels(self, *, offline: bool, progress: Progress, say: Say) -> list[Labels]:
+    def labels(self, *, offline: bool, progress: Progress, notify: Notify) -> list[Labels]:
         paths = {month.name: self._label_file(month.label_file) for month in MONTHS}
         if absent := [path for path in paths.values() if not path.exists()]:
             names = " and ".join(path.name for path in absent)
             if offline:
                 raise LabelerError(f"no local copy of {names} was found")
             missing = [Missing(path, (Source(PAPER, path.name),)) for path in absent]
-            if problems := download(DownloadPlan(self.folder, missing), progress=progress, say=say):
+            if problems := download(
+                DownloadPlan(self.folder, missing), progress=progress, notify=notify
+            ):
                 advice = f"the paper's labels are needed; put {names} into {self.folder}"
                 raise LabelerError("\n  ".join([advice, *map(str, problems)]))
         labels = [_read(month, paths[month.name]) for month in MONTHS]
@@ -92,9 +94,9 @@ class Datasets:
                     slots.discard(file.start)
         return slots
 
-    def plan(self, slots: set[int], *, progress: Progress, say: Say) -> DownloadPlan:
+    def plan(self, slots: set[int], *, progress: Progress, notify: Notify) -> DownloadPlan:
         order = Order(min(slots), max(slots) + utc.HOUR, [PROBE], [DIST])
-        plan = make_plan(order, self._data, self.copies, progress=progress, say=say)
+        plan = make_plan(order, self._data, self.copies, progress=progress, notify=notify)
         return replace(plan, missing=[file for file in plan.missing if file.start in slots])
 
 

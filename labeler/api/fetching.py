@@ -50,8 +50,8 @@ def fetch(
     wanted = [products] if isinstance(products, str) else products
     order = Order(tt2000(start), tt2000(stop), probes, wanted, burst)
     places = (usual_folder(), default_roots()) if folder is None else (path_of(folder), [])
-    say = logging.getLogger("labeler").warning
-    plan = make_plan(order, *places, progress=progress, say=say)
+    notify = logging.getLogger("labeler").warning
+    plan = make_plan(order, *places, progress=progress, notify=notify)
     files = [file.path for file in plan.present]
-    warn_of(download(plan, progress=progress, say=say, on_file=files.append))
+    warn_of(download(plan, progress=progress, notify=notify, on_file=files.append))
     return sorted(files)

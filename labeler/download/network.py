@@ -31,7 +31,7 @@ _TICK_SECONDS: Final = 0.1
 
 T = TypeVar("T")
 R = TypeVar("R")
-Say = Callable[[str], None]
+Notify = Callable[[str], None]
 """Takes a remark, such as the reason for a wait. It may be called from any thread."""
 
 
@@ -73,8 +73,8 @@ class _Service:
 class Network:
     """One run's connections. Leaving its context stops every thread that it started."""
 
-    def __init__(self, say: Say) -> None:
-        self.say = say
+    def __init__(self, notify: Notify) -> None:
+        self.notify = notify
         self._addresses = {service: address(service) for service in TITLES}
         self._services = {service: _Service() for service in TITLES}
         self._stop = threading.Event()
@@ -151,7 +151,7 @@ class Network:
                     service.refusal = f"{TITLES[name]} {told}, and asks for a wait of {wait}"
                     continue
                 if not self.waiting:
-                    self.say(f"Waiting {wait}, because {TITLES[name]} {told}.")
+                    self.notify(f"Waiting {wait}, because {TITLES[name]} {told}.")
                 service.resume_at = max(service.resume_at, time.monotonic() + told.seconds)
                 service.throttled = True
             except Interrupted:
@@ -160,7 +160,9 @@ class Network:
                 if failures == len(pauses):
                     raise Unavailable(f"{TITLES[name]} {fault}") from None
                 self._sleep(0)
-                self.say(f"Trying again in {pauses[failures]:g} s, because {TITLES[name]} {fault}.")
+                self.notify(
+                    f"Trying again in {pauses[failures]:g} s, because {TITLES[name]} {fault}."
+                )
                 self._sleep(pauses[failures])
                 failures += 1
 

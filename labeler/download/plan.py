@@ -13,7 +13,7 @@ from labeler import utc
 from labeler.archive.cdf import CdfFile, Unreadable
 from labeler.archive.files import DIST, DataFile, scan
 from labeler.download.listing import Listed, list_files
-from labeler.download.network import Network, Say, Unavailable
+from labeler.download.network import Network, Notify, Unavailable
 from labeler.download.order import PRODUCTS, DownloadSize, Order, Series
 from labeler.download.services import SDC, SPDF, TITLES
 from labeler.errors import LabelerError
@@ -95,13 +95,13 @@ def make_plan(
     elsewhere: Sequence[Path] = (),
     *,
     progress: Progress = no_progress,
-    say: Say = lambda remark: None,
+    notify: Notify = lambda remark: None,
 ) -> DownloadPlan:
     """Ask what there is. Files in `folder` or `elsewhere` count as present, in any layout."""
     folder = folder.expanduser().absolute()
     if folder.exists() and not folder.is_dir():
         raise LabelerError(f"{folder} is a file; name a folder to download into")
-    service, listed = _listing(order, progress, say)
+    service, listed = _listing(order, progress, notify)
     if not listed:
         raise LabelerError(
             f"{TITLES[service]} has no such files from {utc.show(order.start)} to "
@@ -125,14 +125,14 @@ def make_plan(
     return DownloadPlan(folder, missing, present, products, service)
 
 
-def _listing(order: Order, progress: Progress, say: Say) -> tuple[str, list[Listed]]:
+def _listing(order: Order, progress: Progress, notify: Notify) -> tuple[str, list[Listed]]:
     now = int(utc.from_datetime64(np.datetime64(time.time_ns(), "ns")))
     start, stop = max(order.start, _LAUNCH), min(order.stop, now)
     if stop <= start:
         return SDC, []
 
     def ask(service: str) -> list[Listed]:
-        with Network(say) as network:
+        with Network(notify) as network:
             answers = network.each(
                 lambda series: list_files(network, service, series, start, stop),
                 order.series,

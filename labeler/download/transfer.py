@@ -15,7 +15,7 @@ from requests import Response, codes
 from rich.filesize import decimal
 
 from labeler.archive.cdf import CdfFile, Unreadable
-from labeler.download.network import Fault, Interrupted, Network, NotFound, Say, Unavailable
+from labeler.download.network import Fault, Interrupted, Network, NotFound, Notify, Unavailable
 from labeler.download.plan import DownloadPlan, Missing, Source
 from labeler.download.services import TITLES
 from labeler.errors import LabelerError, Problem
@@ -38,7 +38,7 @@ def download(
     plan: DownloadPlan,
     *,
     progress: Progress = no_progress,
-    say: Say = lambda remark: None,
+    notify: Notify = lambda remark: None,
     on_file: Callable[[Path], None] = lambda path: None,
 ) -> list[Problem]:
     """Get the missing files, and return those that failed. Raise from `progress` to stop.
@@ -48,7 +48,7 @@ def download(
     if not plan.missing:
         return []
     problems = []
-    with _alone_in(plan), Network(say) as network:
+    with _alone_in(plan), Network(notify) as network:
         run = _Run(network, plan)
         for file, cause in network.each(run.get, plan.missing, lambda: progress(*run.state())):
             if cause:
