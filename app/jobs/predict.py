@@ -1,9 +1,10 @@
 from pathlib import Path
 
+from app.jobs.data import scan_again
 from app.jobs.reporter import Reporter
 from classifier.models.catalogue import choose
 from classifier.prediction.files import predict_files
-from labeler.archive.files import IonSlot, scan
+from labeler.archive.files import IonSlot
 from labeler.archive.timeline import nearest_first
 from labeler.errors import LabelerError
 from labeler.project.project import Project
@@ -20,7 +21,7 @@ def predict(
     """Put a model's predictions for every file into the cache, those on screen first."""
     with Project(Path(project)) as opened:
         choice = choose(model, opened)
-    every_slot = scan(map(Path, roots)).select(probe).ion_slots
+    every_slot = scan_again(reporter, roots, probe).select(probe).ion_slots
     slots = nearest_first([slot for slot in every_slot if choice.candidates(slot)], *view)
     if not slots:
         raise LabelerError(

@@ -24,22 +24,27 @@ class Navigation(QObject):
         super().__init__(window)
         self._window, self._session, self._view = window, window.session, window.session.viewport
         add = partial(window.menus.add, "Go")
-        for way, word, arrow, page, bracket in (
+        for direction, word, arrow, page, bracket in (
             (-1, "Previous", "Left", "PgUp", "["),
             (1, "Next", "Right", "PgDown", "]"),
         ):
             side = arrow.lower()
-            add(f"{word} sample", partial(self.step, way), arrow, group=10)
-            add(f"Select to the {side}", partial(self._extend, way), f"Shift+{arrow}", group=15)
+            add(f"{word} sample", partial(self.step, direction), arrow, group=10)
+            add(
+                f"Select to the {side}",
+                partial(self._extend, direction),
+                f"Shift+{arrow}",
+                group=15,
+            )
             add(
                 f"A twentieth of the view {side}",
-                partial(self._stride, way),
+                partial(self._stride, direction),
                 f"Alt+{arrow}",
                 group=20,
             )
-            add(f"{word} edge", partial(self._to_edge, way), f"Ctrl+{arrow}", group=25)
-            add(f"{word} page", partial(self._page, way), page, group=30)
-            add(f"{word} stretch of data", partial(self._to_stretch, way), bracket, group=35)
+            add(f"{word} edge", partial(self._to_edge, direction), f"Ctrl+{arrow}", group=25)
+            add(f"{word} page", partial(self._page, direction), page, group=30)
+            add(f"{word} stretch of data", partial(self._to_stretch, direction), bracket, group=35)
         add("First sample", lambda: self._to_sample(0), "Home", group=40)
         add("Last sample", lambda: self._to_sample(len(self._session.samples)), "End", group=40)
         add("Next unlabelled sample", self._to_unlabelled, "U", group=40)
@@ -107,57 +112,57 @@ class Navigation(QObject):
             )
         self._to_sample(here + count)
 
-    def _extend(self, way: int) -> None:
+    def _extend(self, direction: int) -> None:
         """It goes on from the end where the cursor was left, wherever the mouse has been since."""
         labelling, samples, view = self._window.labelling, self._session.samples, self._view
         if labelling.mark is not None:
-            self.step(way)
+            self.step(direction)
             return
         part, moving, fixed = self._session.selected, samples.at(view.anchor), view.cursor
         if part and moving in (part.start, part.stop - 1):
             fixed = int(samples.centre[part.stop - 1 if moving == part.start else part.start])
             view.hover(None)
-        self.step(way)
+        self.step(direction)
         labelling.select(samples.touching(*sorted((fixed, view.cursor))))
 
-    def _stride(self, way: int) -> None:
+    def _stride(self, direction: int) -> None:
         seen = self._session.visible
-        self.step(way * max((seen.stop - seen.start) // 20, 1))
+        self.step(direction * max((seen.stop - seen.start) // 20, 1))
 
-    def _page(self, way: int) -> None:
-        distance = way * self._view.length * 4 // 5
+    def _page(self, direction: int) -> None:
+        distance = direction * self._view.length * 4 // 5
         self._view.pan(distance)
         self._view.go_to(
             min(max(self._view.cursor + distance, self._view.start), self._view.stop - 1)
         )
 
-    def _next(self, samples: Array, way: int) -> int | None:
+    def _next(self, samples: Array, direction: int) -> int | None:
         """The nearest of some rising samples on one side of the cursor's."""
         spans, cursor = self._session.samples, self._view.cursor
         beyond = samples[
-            spans.epoch[samples] > cursor if way > 0 else spans.stop[samples] <= cursor
+            spans.epoch[samples] > cursor if direction > 0 else spans.stop[samples] <= cursor
         ]
-        return int(beyond[0 if way > 0 else -1]) if len(beyond) else None
+        return int(beyond[0 if direction > 0 else -1]) if len(beyond) else None
 
-    def _to_edge(self, way: int) -> None:
+    def _to_edge(self, direction: int) -> None:
         """Edges of the labels, and of the predictions where there are no labels."""
         labels, predicted = self._session.editor.codes, self._session.predictions.codes
         shown = np.where(labels == UNLABELLED, predicted.astype(np.int16) + 256, labels)
         first, _ = runs(shown, self._session.samples.after_gap)
-        edge = self._next(first, way)
-        self._to_sample(way * len(labels) if edge is None else edge)
+        edge = self._next(first, direction)
+        self._to_sample(direction * len(labels) if edge is None else edge)
 
-    def _to_stretch(self, way: int) -> None:
+    def _to_stretch(self, direction: int) -> None:
         samples, view = self._session.samples, self._view
         starts, stops = samples.stretches
         # What is in view needs no visit.
-        found = np.flatnonzero(starts >= view.stop if way > 0 else stops <= view.start)
+        found = np.flatnonzero(starts >= view.stop if direction > 0 else stops <= view.start)
         if not len(found):
             self._session.status_message.emit(
-                f"There are no {'later' if way > 0 else 'earlier'} stretches of data"
+                f"There are no {'later' if direction > 0 else 'earlier'} stretches of data"
             )
             return
-        chosen = found[0 if way > 0 else -1]
+        chosen = found[0 if direction > 0 else -1]
         view.show(int(starts[chosen]), int(stops[chosen]))
         self._to_sample(samples.nearest(int(starts[chosen])))
 

@@ -33,27 +33,27 @@ class StatusBar(QStatusBar):
         super().__init__()
         self._session = session
         self.setSizeGripEnabled(False)
-        self._cursor, self._selection, self._share = QLabel(), QLabel(), QLabel()
+        self._cursor, self._selection, self._labelled = QLabel(), QLabel(), QLabel()
         self._cursor.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 25) + 16)
         self._remark = plain_label()
         self._remark.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._problems = QToolButton()
         self._problems.setAutoRaise(True)
         self._problems.clicked.connect(self.problems_asked)
-        for label in (self._cursor, self._selection, self._remark, self._share):
+        for label in (self._cursor, self._selection, self._remark, self._labelled):
             label.setContentsMargins(6, 0, 6, 0)
         self.addWidget(self._cursor)
         self.addWidget(self._selection)
         self.addWidget(self._remark, 1)
         self.addPermanentWidget(self._problems)
-        self.addPermanentWidget(self._share)
+        self.addPermanentWidget(self._labelled)
         self._forget = single_shot(self, self._show_home)
         session.viewport.cursor_changed.connect(self._show_cursor)
         session.viewport.selection_changed.connect(self._show_selection)
-        session.labels_changed.connect(self._show_share)
+        session.labels_changed.connect(self._show_labelled)
         session.labels_changed.connect(self._show_cursor)
         session.problems_changed.connect(self._show_problems)
-        session.status_message.connect(self._say)
+        session.status_message.connect(self._show_remark)
         session.jobs.started.connect(lambda job: self.insertPermanentWidget(3, JobProgress(job)))
         session.refreshed.connect(self._show_data)
         self._show_data()
@@ -63,7 +63,7 @@ class StatusBar(QStatusBar):
 
     def _show_data(self) -> None:
         self._cursor.setVisible(bool(self._session.timeline.extent))
-        self._share.setVisible(bool(len(self._session.samples)))
+        self._labelled.setVisible(bool(len(self._session.samples)))
 
     def _show_home(self) -> None:
         folder = self._session.project.folder
@@ -77,7 +77,7 @@ class StatusBar(QStatusBar):
         self._remark.setToolTip(plain_tip(str(folder)))
         self._remark.setForegroundRole(self.palette().ColorRole.PlaceholderText)
 
-    def _say(self, text: str) -> None:
+    def _show_remark(self, text: str) -> None:
         self._remark.setText(text)
         self._remark.setToolTip(plain_tip(text))
         self._remark.setForegroundRole(self.palette().ColorRole.WindowText)
@@ -93,11 +93,11 @@ class StatusBar(QStatusBar):
             samples = counted(part.stop - part.start if part else 0, "sample")
             self._selection.setText(f"Selected: {utc.duration(span[1] - span[0])}, {samples}")
 
-    def _show_share(self) -> None:
+    def _show_labelled(self) -> None:
         codes = self._session.editor.codes
         # Rounded down, so that 100% means all.
-        share = np.count_nonzero(codes != UNLABELLED) * 1000 // max(len(codes), 1) / 10
-        self._share.setText(f"{share:.1f}% of {counted(len(codes), 'sample')} labelled")
+        percent = np.count_nonzero(codes != UNLABELLED) * 1000 // max(len(codes), 1) / 10
+        self._labelled.setText(f"{percent:.1f}% of {counted(len(codes), 'sample')} labelled")
 
     def _show_problems(self) -> None:
         count = len({problem.path for problem in self._session.problems})
@@ -122,7 +122,7 @@ class JobProgress(QWidget):
         job.progressed.connect(self._advance)
         job.ended.connect(self.deleteLater)
 
-    def _advance(self, share: float, text: str) -> None:
+    def _advance(self, fraction: float, text: str) -> None:
         self._bar.setRange(0, _STEPS)
-        self._bar.setValue(round(share * _STEPS))
+        self._bar.setValue(round(fraction * _STEPS))
         self.setToolTip(plain_tip(text))

@@ -12,9 +12,9 @@ from app.window.widgets import theme
 from app.window.widgets.controls import choice
 from labeler import utc
 from labeler.arrays import Array, Indices
-from labeler.classes import UNLABELLED
+from labeler.classes import UNLABELLED, class_positions
 
-EITHER, _, PREDICTION, TIME = WAYS = ("Label, else model", "Label", "Prediction", "Time")
+EITHER, _, PREDICTION, TIME = MODES = ("Label, else model", "Label", "Prediction", "Time")
 _SHADES: Final = 128
 _LINE: Final = 17
 _NONE: Final = "#9aa1ab"
@@ -25,24 +25,22 @@ class Colouring(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._session, self.box = session, choice("Colour by", WAYS)
+        self._session, self.box = session, choice("Colour by", MODES)
         signals = session.labels_changed, session.predictions_changed, session.classes_changed
         for signal in (*signals, self.box.currentIndexChanged):
             signal.connect(lambda *_: self.changed.emit())
 
     def of(self, samples: Indices) -> tuple[Array, list[int]]:
         """An index into the palette for each sample, and the palette."""
-        session, way = self._session, self.box.currentText()
-        if way == TIME:
+        session, mode = self._session, self.box.currentText()
+        if mode == TIME:
             # By rank, so that passes years apart do not each shrink to one colour.
             return samples * (_SHADES / len(session.samples)), list(self._ramp())
-        codes = (session.predictions.codes if way == PREDICTION else session.editor.codes)[samples]
-        if way == EITHER:
+        codes = (session.predictions.codes if mode == PREDICTION else session.editor.codes)[samples]
+        if mode == EITHER:
             codes = np.where(codes == UNLABELLED, session.predictions.codes[samples], codes)
-        entries = self._entries()
-        index = np.full(256, len(entries) - 1, np.uint8)
-        index[[each.code for each in session.classes]] = range(len(session.classes))
-        return index[codes], [colour.rgba() for _, colour in entries]
+        index = class_positions(codes, session.classes, default=len(session.classes))
+        return index, [colour.rgba() for _, colour in self._entries()]
 
     def _ramp(self) -> tuple[int, ...]:
         return raster.colour_map("viridis", _SHADES)

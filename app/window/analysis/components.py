@@ -22,7 +22,7 @@ class ComponentView(QWidget):
         super().__init__()
         self._session = context.session
         self._found: Components | None = None
-        self.shares, self._curve = Shares(count), Curve()
+        self.variance_bars, self._curve = VarianceBars(count), Curve()
         self.volume = VolumeView(context.session, context.pane.volume)
         self.volume.adjust(threshold=0.15, opacity=0.3)
         self._pages = QStackedWidget()
@@ -31,17 +31,17 @@ class ComponentView(QWidget):
         line = QHBoxLayout(self)
         line.setContentsMargins(0, 0, 0, 0)
         line.setSpacing(0)
-        line.addWidget(self.shares)
+        line.addWidget(self.variance_bars)
         line.addWidget(self._pages, 1)
-        self.shares.picked.connect(self._show_shape)
+        self.variance_bars.picked.connect(self._show_shape)
 
     def show_components(self, found: Components | None, *, on_energies: bool = False) -> None:
         self._found, self._curve.on_energies = found, on_energies
-        self.shares.explained = found.explained if found else np.empty(0)
+        self.variance_bars.explained = found.explained if found else np.empty(0)
         self._show_shape()
 
     def _show_shape(self) -> None:
-        weights = self._found.axes[self.shares.chosen] if self._found else np.empty(0)
+        weights = self._found.axes[self.variance_bars.chosen] if self._found else np.empty(0)
         solid = weights.size == np.prod(SHAPE)
         self._pages.setCurrentWidget(self.volume if solid else self._curve)
         self._curve.weights = weights
@@ -51,11 +51,13 @@ class ComponentView(QWidget):
             timeline = self._session.timeline
             energy_ev = timeline.tables_ev[np.bincount(timeline.table[self._found.rows]).argmax()]
             cells = in_box(weights.reshape(SHAPE) / np.abs(weights).max(), energy_ev)
-            scale = Scale(f"PC{self.shares.chosen + 1}, relative", (-1, 1), logarithmic=False)
+            scale = Scale(
+                f"PC{self.variance_bars.chosen + 1}, relative", (-1, 1), logarithmic=False
+            )
             self.volume.show_levels(scale.levels(cells), scale)
 
 
-class Shares(Canvas):
+class VarianceBars(Canvas):
     """A bar for each component. A click picks one."""
 
     picked = pyqtSignal()
@@ -65,17 +67,17 @@ class Shares(Canvas):
         self._count, self.chosen = count, 0
         self.explained: Array = np.empty(0)
         self.setFixedWidth(120)
-        self.setToolTip("The share of the variance that each component explains. Click one.")
+        self.setToolTip("The fraction of the variance that each component explains. Click one.")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def _step(self) -> float:
         return min((self.height() - 8) / self._count, 26)
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:
-        for number, share in enumerate(self.explained[: self._count].tolist()):
+        for number, fraction in enumerate(self.explained[: self._count].tolist()):
             line = QRectF(8, 4 + number * self._step(), rect.width() - 12, self._step() - 2)
             painter.fillRect(line, theme.grid())
-            bar = line.adjusted(0, 0, (share - 1) * line.width(), 0)
+            bar = line.adjusted(0, 0, (fraction - 1) * line.width(), 0)
             painter.fillRect(bar, theme.translucent(theme.accent(), 0.45))
             if number == self.chosen:
                 painter.setPen(theme.accent())
@@ -83,7 +85,7 @@ class Shares(Canvas):
             painter.setPen(theme.foreground())
             words, middle = line.adjusted(4, 0, -4, 0), Qt.AlignmentFlag.AlignVCenter
             painter.drawText(words, middle, f"PC{number + 1}")
-            painter.drawText(words, middle | Qt.AlignmentFlag.AlignRight, f"{share:.1%}")
+            painter.drawText(words, middle | Qt.AlignmentFlag.AlignRight, f"{fraction:.1%}")
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         if event:
@@ -105,8 +107,8 @@ class Curve(Canvas):
         if not len(self.weights):
             return
         places = np.log10(SPECTRUM_EV) if self.on_energies else np.arange(len(self.weights)) + 1
-        reach = 1.1 * float(np.abs(self.weights).max())
-        axes = Axes(rect.adjusted(60, 8, -10, -36), (places[0], places[-1]), (-reach, reach))
+        limit = 1.1 * float(np.abs(self.weights).max())
+        axes = Axes(rect.adjusted(60, 8, -10, -36), (places[0], places[-1]), (-limit, limit))
         across = (decade_ticks if self.on_energies else round_ticks)(axes.across, rect.width())
         name = "Ion energy (eV)" if self.on_energies else "Unit of the embedding"
         axes.draw(painter, across, round_ticks(axes.up, 1.5 * rect.height()), name, "Weight")

@@ -56,7 +56,9 @@ def scale_of(quantity: str, recipe: str) -> Scale:
     return _SCALES.get(quantity) or Scale(f"Input of {recipe}", (0, brightest(recipe)), False)
 
 
-def _specimen(timeline: Timeline, title: str, span: tuple[int, int], ions: Ions) -> DisplayedSample:
+def _displayed(
+    timeline: Timeline, title: str, span: tuple[int, int], ions: Ions
+) -> DisplayedSample:
     brief = span[1] - span[0] <= _LONGEST_MEAN_FIELD
     field_nt = mean_field(timeline.field, *span) if brief else np.full(3, np.nan)
     return DisplayedSample(f"MMS{timeline.probe}  {title}", span, ions, field_nt)
@@ -67,7 +69,7 @@ def of_sample(
 ) -> DisplayedSample:
     part = slice(sample, sample + 1)
     span = timeline.samples.span(part)
-    return _specimen(timeline, utc.show(span[0], 1), span, distribution or timeline.spectra(part))
+    return _displayed(timeline, utc.show(span[0], 1), span, distribution or timeline.spectra(part))
 
 
 def of_selection(timeline: Timeline, part: slice) -> DisplayedSample | str:
@@ -78,8 +80,8 @@ def of_selection(timeline: Timeline, part: slice) -> DisplayedSample | str:
     if not found:
         return "The selected samples are all fill"
     (ions, count), span, selected = found, timeline.samples.span(part), part.stop - part.start
-    some = f"{count:,} of " * (count < selected) + counted(selected, "sample")
-    return _specimen(timeline, f"{utc.show(span[0])}, mean of {some}", span, ions)
+    some = (f"{count:,} of " if count < selected else "") + counted(selected, "sample")
+    return _displayed(timeline, f"{utc.show(span[0])}, mean of {some}", span, ions)
 
 
 class BurstRecords:
@@ -99,7 +101,7 @@ class BurstRecords:
                     start = int(ions.epoch[number])
                     title = f"{utc.show(start, 3)}, burst record {number + 1} of {len(ions)}"
                     record = ions.distributions(number, number + 1)
-                    return _specimen(timeline, title, (start, start + BURST_RECORD_NS), record)
+                    return _displayed(timeline, title, (start, start + BURST_RECORD_NS), record)
         if not files:
             return "Burst records need burst dis-dist files, and there are none among the data"
         nearest = min(files, key=lambda file: abs(file.start - time))

@@ -13,7 +13,7 @@ from app.window.analysis.context import AnalysisContext
 from app.window.analysis.displayed_sample import QUANTITIES, BurstRecords, DisplayedSample
 from app.window.analysis.pictures import Shown
 from app.window.analysis.player import BURST_RECORD_NS
-from app.window.analysis.why import judge_of
+from app.window.analysis.why import model_for
 from app.window.distribution.scene import in_box, smoothed
 from app.window.distribution.volume import VolumeView
 from app.window.widgets import theme
@@ -30,7 +30,7 @@ SKY, ANGLES, CUT, VOLUME, SPECTRUM = PICTURES = (
     "Spectrum",
 )
 _PINNED: Final = "#d9730d"
-_REACH_KM_S: Final = (200, 2600)
+_LIMITS_KM_S: Final = (200, 2600)
 
 
 class DistributionView(LiveView):
@@ -49,8 +49,8 @@ class DistributionView(LiveView):
         self.average = switch("Average", "Show the mean over the selection (Shift+D)")
         self.by_record = switch("Burst records", "Show single 150 ms records; step with , and .")
         play = switch("Play", "Play through time, or round the selection (>)")
-        play.clicked.connect(lambda: self._player.toggle(self._player.way or 1))
-        self.reach_km_s = 1200.0
+        play.clicked.connect(lambda: self._player.toggle(self._player.direction or 1))
+        self.limit_km_s = 1200.0
         self.enlarged: int | None = None
         """The one channel whose sky map is shown."""
         self.current, self.pinned = (Panel(self, context) for _ in range(2))
@@ -71,19 +71,19 @@ class DistributionView(LiveView):
         self.follow(
             self.redraw, self.session.refreshed, *(box.currentIndexChanged for box in boxes)
         )
-        self.follow(lambda: play.setChecked(bool(self._player.way)), self._player.changed)
+        self.follow(lambda: play.setChecked(bool(self._player.direction)), self._player.changed)
 
     def hideEvent(self, event: QHideEvent | None) -> None:
         self.by_record.setChecked(False)  # Or playing would crawl, for no reason in sight.
 
-    def step_record(self, way: int) -> None:
-        view, here = self.session.viewport, self.current.specimen
+    def step_record(self, direction: int) -> None:
+        view, here = self.session.viewport, self.current.displayed
         if not self.by_record.isChecked():
             self.by_record.setChecked(True)
         elif here and here.span[0] <= view.cursor < here.span[1]:
-            view.go_to(sum(here.span) // 2 + way * BURST_RECORD_NS)
+            view.go_to(sum(here.span) // 2 + direction * BURST_RECORD_NS)
         else:
-            view.go_to(view.cursor + way * BURST_RECORD_NS)
+            view.go_to(view.cursor + direction * BURST_RECORD_NS)
 
     def _fetch(self) -> None:
         session, timeline = self.session, self.session.timeline
@@ -104,10 +104,14 @@ class DistributionView(LiveView):
             self._thread.submit(
                 partial(self._records.at, timeline, session.viewport.cursor), self._take
             )
-        elif self.average.isChecked() or sample is None or self._sample.trouble:
+        elif self.average.isChecked() or sample is None or self._sample.error:
             self._thread.drop()
-            hint = "Select some time to average, with Shift and a drag" * self.average.isChecked()
-            self._take(hint or self._sample.trouble or "No sample at the cursor")
+            hint = (
+                "Select some time to average, with Shift and a drag"
+                if self.average.isChecked()
+                else ""
+            )
+            self._take(hint or self._sample.error or "No sample at the cursor")
         elif self._sample.arrived:
             found = self._sample.distribution
             self._thread.submit(
@@ -119,36 +123,36 @@ class DistributionView(LiveView):
         self.redraw()
 
     def _pin(self, on: bool) -> None:
-        if on and not self.current.specimen:
+        if on and not self.current.displayed:
             self.pin.setChecked(False)
             self.session.status_message.emit("There is nothing to pin: put the cursor on the data")
-        self.pinned.hold(self.current.specimen or "" if on else "")
+        self.pinned.hold(self.current.displayed or "" if on else "")
         self.redraw()
 
     @property
     def only_spectra(self) -> bool:
         """Spectra share one pair of axes."""
-        held = [each.specimen for each in (self.current, self.pinned) if each.specimen]
+        held = [each.displayed for each in (self.current, self.pinned) if each.displayed]
         flat = bool(held) and not any(isinstance(each.ions, Distributions) for each in held)
         return flat or self.picture.currentText() == SPECTRUM
 
     def redraw(self) -> None:
         self.plane.setVisible(self.picture.currentText() == CUT)
-        self.pinned.setVisible(bool(self.pinned.specimen) and not self.only_spectra)
+        self.pinned.setVisible(bool(self.pinned.displayed) and not self.only_spectra)
         self.pinned.refresh()
         self.current.refresh()
 
 
 class Panel(QWidget):
-    """One specimen under its title."""
+    """One sample under its title."""
 
     def __init__(self, view: DistributionView, context: AnalysisContext) -> None:
         super().__init__()
         self.view = view
-        self.specimen: DisplayedSample | None = None
+        self.displayed: DisplayedSample | None = None
         self.shown: Shown | None = None
         self.notice = ""
-        self._made_for: object = None
+        self._shown_for: object = None
         self.volume = VolumeView(context.session, context.pane.volume)
         self.sheet, self._titles, self._pages = (
             DistributionSheet(self),
@@ -164,8 +168,8 @@ class Panel(QWidget):
         column.addWidget(self._pages, 1)
 
     def hold(self, found: DisplayedSample | str) -> None:
-        self.specimen, self.notice = (None, found) if isinstance(found, str) else (found, "")
-        self.shown = self._made_for = None
+        self.displayed, self.notice = (None, found) if isinstance(found, str) else (found, "")
+        self.shown = self._shown_for = None
 
     def look_like(self, other: "Panel") -> None:
         self.volume.adjust(**vars(other.volume.look))
@@ -176,29 +180,29 @@ class Panel(QWidget):
 
     @property
     def carried(self) -> list["Panel"]:
-        """The panels whose specimens this one draws."""
+        """The panels whose samples this one draws."""
         panels = [self, self.view.pinned] if self.view.only_spectra else [self]
-        return [each for each in panels if each.specimen]
+        return [each for each in panels if each.displayed]
 
     def refresh(self) -> None:
         view, models = self.view, self.view.session.choice
         wanted = view.quantity.currentText(), view.picture.currentText(), models, view.only_spectra
-        if self._made_for != wanted:
-            self._made_for = wanted
+        if self._shown_for != wanted:
+            self._shown_for = wanted
             self._make()
         self._titles.setFixedHeight(4 + 17 * max(len(self.carried), 1))
         self._titles.update()
         self.sheet.update()
 
     def _make(self) -> None:
-        view, specimen, models = self.view, self.specimen, self.view.session.choice
+        view, displayed, models = self.view, self.displayed, self.view.session.choice
         quantity, in_3d = view.quantity.currentText(), False
-        if specimen:
-            in_3d = isinstance(specimen.ions, Distributions)
-            recipe, self.shown = judge_of(models, in_3d).card.recipe if models else "", None
+        if displayed:
+            in_3d = isinstance(displayed.ions, Distributions)
+            recipe, self.shown = model_for(models, in_3d).card.recipe if models else "", None
             possible = recipe or quantity != displayed_sample.INPUT
-            if possible and (cells := specimen.cells(quantity, recipe)) is not None:
-                self.shown = Shown(specimen, cells, displayed_sample.scale_of(quantity, recipe))
+            if possible and (cells := displayed.cells(quantity, recipe)) is not None:
+                self.shown = Shown(displayed, cells, displayed_sample.scale_of(quantity, recipe))
             self.notice = "The chosen model takes no input from this sample"
         shown = self.shown
         solid = shown and in_3d and view.picture.currentText() == VOLUME
@@ -217,9 +221,9 @@ class Titles(Canvas):
     def draw(self, painter: QPainter, rect: QRectF) -> None:
         painter.setPen(theme.foreground())
         for number, panel in enumerate(self._panel.carried):
-            title = panel.specimen.title if panel.specimen else ""
+            title = panel.displayed.title if panel.displayed else ""
             painter.fillRect(QRectF(8, 9 + 17 * number, 10, 6), panel.colour)
-            pinned = "Pinned:  " * (panel is panel.view.pinned)
+            pinned = "Pinned:  " if panel is panel.view.pinned else ""
             painter.drawText(QPointF(24, 16 + 17 * number), pinned + title)
 
 
@@ -235,7 +239,7 @@ class DistributionSheet(Canvas):
             draw_notice(painter, rect, self._panel.notice)
         elif picture == SPECTRUM:
             pictures.draw_spectra(painter, rect, curves)
-        elif not isinstance(shown.specimen.ions, Distributions):
+        elif not isinstance(shown.displayed.ions, Distributions):
             under = QRectF(0, rect.bottom() - 22, rect.width(), 20)
             draw_notice(painter, under, "Only the spectrum: directions need a dis-dist file")
             pictures.draw_spectra(painter, rect.adjusted(0, 0, 0, -22), curves)
@@ -245,7 +249,7 @@ class DistributionSheet(Canvas):
             pictures.draw_energy_angle(painter, rect, shown)
         elif picture == CUT:
             plane = view.plane.currentText()
-            pictures.draw_velocity_cut(painter, rect, shown, plane, view.reach_km_s)
+            pictures.draw_velocity_cut(painter, rect, shown, plane, view.limit_km_s)
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         view = self._view
@@ -265,7 +269,7 @@ class DistributionSheet(Canvas):
         """It zooms the cut, and steps an enlarged sky map through the energies."""
         view, notches = self._view, event.angleDelta().y() / 120 if event else 0
         if view.picture.currentText() == CUT:
-            view.reach_km_s = float(np.clip(view.reach_km_s / 1.2**notches, *_REACH_KM_S))
+            view.limit_km_s = float(np.clip(view.limit_km_s / 1.2**notches, *_LIMITS_KM_S))
         elif view.enlarged is not None:
             view.enlarged = int(np.clip(view.enlarged + np.sign(notches), 0, SHAPE[0] - 1))
         view.redraw()

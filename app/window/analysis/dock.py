@@ -22,7 +22,7 @@ from app.window.widgets.text import menu_text, plain_label
 from labeler.classes import UNLABELLED
 from labeler.words import counted
 
-_WIDTH_SHARE: Final = 0.36
+_WIDTH_FRACTION: Final = 0.36
 _TIMELINE_PX, _SIDE_PX = 800, 280
 
 
@@ -53,7 +53,9 @@ class Dock(QDockWidget):
             Qt.DockWidgetArea.LeftDockWidgetArea | Qt.DockWidgetArea.RightDockWidgetArea
         )
         window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self)
-        window.resizeDocks([self], [int(window.width() * _WIDTH_SHARE)], Qt.Orientation.Horizontal)
+        window.resizeDocks(
+            [self], [int(window.width() * _WIDTH_FRACTION)], Qt.Orientation.Horizontal
+        )
         self.hide()
         self._split = window.split
         self._side_width = 0
@@ -61,7 +63,7 @@ class Dock(QDockWidget):
     def _make_room(self) -> None:
         """On a small screen the sample's column gives way, as far as it can, to the timeline."""
         whole, side = sum(self._split.sizes()), self._split.sizes()[1]
-        if side > _SIDE_PX and whole * (1 - _WIDTH_SHARE) - side < _TIMELINE_PX:
+        if side > _SIDE_PX and whole * (1 - _WIDTH_FRACTION) - side < _TIMELINE_PX:
             self._side_width = side
             self._split.setSizes([whole - _SIDE_PX, _SIDE_PX])
 

@@ -67,10 +67,18 @@ class AnalysisFeature(QObject):
         distribution = partial(self.show, "Distribution")
         add("Pin this sample, or unpin", lambda: distribution().pin.click(), "D", group=30)
         add("Average the selection", lambda: distribution().average.click(), "Shift+D", group=30)
-        for way, word, key in ((-1, "Previous", ","), (1, "Next", ".")):
-            add(f"{word} burst record", lambda w=way: distribution().step_record(w), key, group=40)
-        for way, title, key in ((-1, "Play backwards, or pause", "<"), (1, "Play, or pause", ">")):
-            add(title, partial(self.player.toggle, way), key, group=40)
+        for direction, word, key in ((-1, "Previous", ","), (1, "Next", ".")):
+            add(
+                f"{word} burst record",
+                lambda w=direction: distribution().step_record(w),
+                key,
+                group=40,
+            )
+        for direction, title, key in (
+            (-1, "Play backwards, or pause", "<"),
+            (1, "Play, or pause", ">"),
+        ):
+            add(title, partial(self.player.toggle, direction), key, group=40)
         add("Label what is highlighted", self.highlight.label_with_class_in_hand, "L", group=50)
         add("Next highlighted stretch", self.highlight.visit_next, "Shift+L", group=50)
         add_optional(window.plots, window.menus, BurstTrack(self.session), 70, "Ctrl+5")

@@ -11,7 +11,7 @@ from app.window.shell import Shell
 from app.window.timeline.frame import Frame
 from app.window.widgets import theme
 from labeler.arrays import Mask, runs
-from labeler.classes import UNLABELLED
+from labeler.classes import UNLABELLED, tokens_by_code
 from labeler.words import counted
 
 COLOUR: Final = "#e0309a"
@@ -80,7 +80,7 @@ class Highlight(QObject):
             return
         session, part = self._session, slice(int(self._members[0]), int(self._members[-1]) + 1)
         samples = counted(len(self._members), "highlighted sample")
-        tokens = {each.code: each.token for each in session.classes}
+        tokens = tokens_by_code(session.classes)
         text = f"Erase {samples}" if code == UNLABELLED else f"Label {samples} {tokens[code]}"
         edit = session.edited(session.editor.paint(part, code, text, mask[part]))
         session.status_message.emit(f"Saved: {text}" if edit else "They have that label already")

@@ -160,7 +160,7 @@ class OrbitPlot(Scatter):
         entries = [
             ("Magnetopause", Qt.PenStyle.SolidLine, Kind.MAGNETOPAUSE),
             ("Bow shock", Qt.PenStyle.DashLine, Kind.BOW_SHOCK),
-            *[("Mixed sample", Qt.PenStyle.NoPen, _MIXED)] * bool(self.marks),
+            *([("Mixed sample", Qt.PenStyle.NoPen, _MIXED)] if self.marks else []),
         ]
         width = painter.fontMetrics().horizontalAdvance(entries[0][0]) + 58
         box = QRectF(rect.right() - width - 2, rect.top() + 2, width, 16 * len(entries) + 6)

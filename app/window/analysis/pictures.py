@@ -35,13 +35,13 @@ _POLAR_WEIGHT: Final = np.sin((np.arange(SHAPE[1]) + 0.5) * np.pi / SHAPE[1])
 
 @dataclass(frozen=True)
 class Shown:
-    specimen: DisplayedSample
+    displayed: DisplayedSample
     cells: Floats
     scale: Scale
 
     @property
     def energy_ev(self) -> Array:
-        return np.asarray(self.specimen.ions.energy_ev[0])
+        return np.asarray(self.displayed.ions.energy_ev[0])
 
     @property
     def sky(self) -> Floats:
@@ -72,9 +72,9 @@ def _draw_sign(painter: QPainter, at: QPointF, sign: str, size: float) -> None:
         painter.drawEllipse(at, size, size)
 
 
-def _directions(specimen: DisplayedSample) -> list[tuple[str, float, float]]:
+def _directions(displayed: DisplayedSample) -> list[tuple[str, float, float]]:
     """Each known sign, with the azimuth and polar angle at which ions moving that way are seen."""
-    vectors = np.array([specimen.field_nt, -specimen.field_nt, specimen.flow_km_s])
+    vectors = np.array([displayed.field_nt, -displayed.field_nt, displayed.flow_km_s])
     theta, phi = look_angles(vectors)
     found = zip("○×+", ((phi + 180) % 360 - 180).tolist(), theta.tolist(), strict=True)
     return [each for each in found if np.isfinite(each[1])]
@@ -102,7 +102,7 @@ def sky_tiles(rect: QRectF) -> list[QRectF]:
 
 
 def draw_sky_maps(painter: QPainter, rect: QRectF, shown: Shown, only: int | None) -> None:
-    sky, directions = shown.sky, _directions(shown.specimen)
+    sky, directions = shown.sky, _directions(shown.displayed)
     tiles = dict(enumerate(sky_tiles(rect)))
     if only is not None:
         whole = _plot_area(rect).adjusted(0, 12, 0, -18)
@@ -126,7 +126,7 @@ def draw_sky_maps(painter: QPainter, rect: QRectF, shown: Shown, only: int | Non
         tiles[only] if only is not None else rect.adjusted(0, 14, -BAR_WIDTH - 2, -24),
         shown.scale,
     )
-    known = np.isfinite(shown.specimen.field_nt).all()
+    known = np.isfinite(shown.displayed.field_nt).all()
     field = "○ along B   × against B" if known else "no field in GSE"
     hint = (
         "·   Click a map to enlarge it"
@@ -156,24 +156,24 @@ def draw_energy_angle(painter: QPainter, rect: QRectF, shown: Shown) -> None:
 
 
 def draw_velocity_cut(
-    painter: QPainter, rect: QRectF, shown: Shown, plane_name: str, reach_km_s: float
+    painter: QPainter, rect: QRectF, shown: Shown, plane_name: str, limit_km_s: float
 ) -> None:
-    specimen = shown.specimen
-    field, flow = specimen.field_nt, specimen.flow_km_s
+    displayed = shown.displayed
+    field, flow = displayed.field_nt, displayed.flow_km_s
     if not (plane := GSE_PLANES.get(plane_name) or field_plane(field, flow)):
         draw_notice(
             painter, rect, "This plane needs the field in GSE, from an FGM file of this time"
         )
         return
-    area, limits = _plot_area(rect).adjusted(6, 0, 0, 0), (-reach_km_s, reach_km_s)
+    area, limits = _plot_area(rect).adjusted(6, 0, 0, 0), (-limit_km_s, limit_km_s)
     side = min(area.width(), area.height())
     axes = Axes(QRectF(area.center().x() - side / 2, area.top(), side, side), limits, limits)
-    cells, phi_deg = np.broadcast_to(shown.cells, SHAPE), vars(specimen.ions)["phi_deg"][0]
+    cells, phi_deg = np.broadcast_to(shown.cells, SHAPE), vars(displayed.ions)["phi_deg"][0]
     size = min(round(side * 1.5), 400)
     draw_cells(
         painter,
         axes.rect,
-        cut(cells, shown.energy_ev, phi_deg, plane, reach_km_s, size),
+        cut(cells, shown.energy_ev, phi_deg, plane, limit_km_s, size),
         shown.scale,
     )
     ticks = round_ticks(limits, 1.3 * side)
@@ -184,7 +184,7 @@ def draw_velocity_cut(
     # The field's arrow is as much shorter as the field points out of the plane.
     arrows = [
         (
-            field * (0.85 * reach_km_s / np.linalg.norm(field)),
+            field * (0.85 * limit_km_s / np.linalg.norm(field)),
             _FIELD,
             f"B {np.linalg.norm(field):.3g} nT",
         ),

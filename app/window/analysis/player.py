@@ -18,14 +18,14 @@ class Player(QObject):
         super().__init__(session)
         self._session, self._timer = session, QTimer(self)
         self._timer.timeout.connect(self._advance)
-        self.way = 0
+        self.direction = 0
         """1 forwards, -1 backwards, or 0 at rest."""
         self.by_record = False
         """Whether a frame is a burst record, rather than a sample."""
 
-    def toggle(self, way: int) -> None:
-        self.way = 0 if way == self.way else way
-        if self.way:
+    def toggle(self, direction: int) -> None:
+        self.direction = 0 if direction == self.direction else direction
+        if self.direction:
             self._session.viewport.go_to(self._session.viewport.cursor)
             self._timer.start(_FRAME_MS)
         else:
@@ -36,17 +36,17 @@ class Player(QObject):
         """A selection is played round and round. Otherwise the film stops where the data do."""
         session, samples, view = self._session, self._session.samples, self._session.viewport
         if not len(samples):
-            self.toggle(self.way)
+            self.toggle(self.direction)
             return
-        time = view.anchor + self.way * BURST_RECORD_NS
+        time = view.anchor + self.direction * BURST_RECORD_NS
         sample = samples.at(time) if self.by_record else None
         if sample is None:
-            sample = samples.nearest(view.anchor) + self.way
+            sample = samples.nearest(view.anchor) + self.direction
             time = int(samples.centre[sample % len(samples)])
         part = session.selected
         if part and not part.start <= sample < part.stop:
-            time = int(samples.centre[part.start if self.way > 0 else part.stop - 1])
+            time = int(samples.centre[part.start if self.direction > 0 else part.stop - 1])
         elif not 0 <= sample < len(samples):
-            self.toggle(self.way)
+            self.toggle(self.direction)
             return
         view.go_to(time)

@@ -17,7 +17,7 @@ from app.window.widgets.controls import Canvas
 from app.window.widgets.text import draw_notice
 from labeler.arrays import Array, Floats, Indices, Mask
 
-_REACH_PX: Final = 7
+_PICK_RADIUS_PX: Final = 7
 _DRAG_PX: Final = 4
 _LEFT: Final = Qt.MouseButton.LeftButton
 
@@ -52,7 +52,7 @@ class Scatter(Canvas):
         self.points: Points | None = None
         self.names, self.notice = ("", ""), ""
         self._samples = self.session.samples
-        self._middle, self._reach = np.zeros(2), np.ones(2)
+        self._middle, self._half_size = np.zeros(2), np.ones(2)
         self._laid_for: object = None
         self._pixel: Array = np.empty(0, np.int32)
         """For each point as drawn, its pixel; the one past the last for a point out of view."""
@@ -93,7 +93,7 @@ class Scatter(Canvas):
     def fit(self) -> None:
         if self.points:
             low, high = self.extent(self.points)
-            self._middle, self._reach = (low + high) / 2.0, np.fmax(high - low, 1e-3) * 0.54
+            self._middle, self._half_size = (low + high) / 2.0, np.fmax(high - low, 1e-3) * 0.54
             self.update()
 
     @property
@@ -104,10 +104,10 @@ class Scatter(Canvas):
     @property
     def axes(self) -> Axes:
         rect = QRectF(self.rect()).adjusted(60, self._colouring.key_height(self.width()), -10, -36)
-        size, reach = np.array([rect.width(), rect.height()]), self._reach
+        size, half_size = np.array([rect.width(), rect.height()]), self._half_size
         if self.same_scale:
-            reach = size * (reach / size).max()
-        across, up = np.column_stack([self._middle - reach, self._middle + reach]).tolist()
+            half_size = size * (half_size / size).max()
+        across, up = np.column_stack([self._middle - half_size, self._middle + half_size]).tolist()
         return Axes(rect, tuple(across), tuple(up))
 
     def _lay_out(self, points: Points, axes: Axes) -> None:
@@ -196,13 +196,15 @@ class Scatter(Canvas):
                 painter.drawEllipse(axes.point(*place), 6, 6)
 
     def time_at(self, point: QPointF) -> int | None:
-        """That of the nearest sample drawn within reach."""
+        """That of the nearest sample drawn near the point."""
         if not (points := self.live):
             return None
         self._lay_out(points, axes := self.axes)
         at = (point - axes.rect.topLeft()).toPoint()
-        left, top = max(at.x() - _REACH_PX, 0), max(at.y() - _REACH_PX, 0)
-        near = self._owner[top : max(at.y() + _REACH_PX, 0), left : max(at.x() + _REACH_PX, 0)]
+        left, top = max(at.x() - _PICK_RADIUS_PX, 0), max(at.y() - _PICK_RADIUS_PX, 0)
+        near = self._owner[
+            top : max(at.y() + _PICK_RADIUS_PX, 0), left : max(at.x() + _PICK_RADIUS_PX, 0)
+        ]
         rows, columns = np.nonzero(near >= 0)
         if not len(rows):
             return None
@@ -263,10 +265,10 @@ class Scatter(Canvas):
     def wheelEvent(self, event: QWheelEvent | None) -> None:
         if event:
             factor = 1.25 ** (-event.angleDelta().y() / 120)
-            if (self._reach * factor).min() > 1e-4 and (self._reach * factor).max() < 1e5:
+            if (self._half_size * factor).min() > 1e-4 and (self._half_size * factor).max() < 1e5:
                 about = np.array(self.axes.values(event.position()))
-                self._middle, self._reach = (
+                self._middle, self._half_size = (
                     about + (self._middle - about) * factor,
-                    self._reach * factor,
+                    self._half_size * factor,
                 )
                 self.update()

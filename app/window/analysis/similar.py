@@ -13,6 +13,7 @@ from labeler import utc
 from labeler.analysis.pca import Components
 from labeler.analysis.sample_map import APART, similar
 from labeler.archive.samples import Samples
+from labeler.classes import tokens_by_code
 
 _COUNT: Final = 20
 _TIME: Final = Qt.ItemDataRole.UserRole
@@ -65,7 +66,7 @@ class SimilarList(QWidget):
 
     def _name_classes(self) -> None:
         session = self._session
-        tokens = {each.code: each.token for each in session.classes}
+        tokens = tokens_by_code(session.classes)
         for item in map(self.found.topLevelItem, range(self.found.topLevelItemCount())):
             if item and (sample := session.samples.at(item.data(0, _TIME))) is not None:
                 item.setText(2, tokens.get(int(session.editor.codes[sample]), ""))

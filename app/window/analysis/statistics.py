@@ -19,7 +19,7 @@ from labeler.analysis import statistics
 from labeler.analysis.statistics import BINS, QUANTITIES, Count
 from labeler.archive.timeline import Timeline
 from labeler.arrays import Array, Codes
-from labeler.classes import UNK, UNLABELLED, RegionClass
+from labeler.classes import UNK, UNLABELLED, RegionClass, classes_by_code, tokens_by_code
 
 LABELS, PREDICTIONS = "Labels", "Predictions"
 EVERYTHING, VIEW, SELECTION = "All the data", "The view", "The selection"
@@ -109,7 +109,7 @@ class StatisticsView(LiveView):
 
     def _show(self, by_model: bool, tally: Tally) -> None:
         self._tally, period = tally, ""
-        classes = {each.code: each for each in tally.classes}
+        classes = classes_by_code(tally.classes)
         bar = self.table.verticalScrollBar()
         assert bar
         scrolled = bar.value()
@@ -121,9 +121,9 @@ class StatisticsView(LiveView):
                     heading.setBackground(column, theme.translucent(theme.rule(), 0.45))
             region = classes.get(count.code)
             figures = [f"{count.samples:,}", f"{count.hours:,.1f}", f"{count.share:.1%}"]
-            made = [f"{number:,}" for number in count.by_origin] if region else []
+            by_origin_texts = [f"{number:,}" for number in count.by_origin] if region else []
             item = QTreeWidgetItem(
-                self.table, [region.token if region else "none", *figures, *made]
+                self.table, [region.token if region else "none", *figures, *by_origin_texts]
             )
             item.setData(
                 0, Qt.ItemDataRole.DecorationRole, QColor(region.colour if region else "#00000000")
@@ -145,7 +145,7 @@ class StatisticsView(LiveView):
     def copy(self) -> None:
         if not (tally := self.tally) or not (clipboard := QApplication.clipboard()):
             return
-        tokens = {each.code: each.token for each in tally.classes} | {UNLABELLED: "unlabelled"}
+        tokens = tokens_by_code(tally.classes) | {UNLABELLED: "unlabelled"}
         rows = [
             [c.period, tokens[c.code], c.samples, f"{c.hours:.3f}", f"{c.share:.5f}", *c.by_origin]
             for c in tally.counts

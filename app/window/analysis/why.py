@@ -1,4 +1,4 @@
-"""Marking, on the sample at the cursor, the cells that drove the model's verdict."""
+"""Marking, on the sample at the cursor, the cells that drove the model's prediction."""
 
 from typing import Any
 
@@ -15,8 +15,8 @@ from classifier.models.files import Model
 from classifier.models.inputs import Ions
 
 
-def judge_of(choice: Choice, has_distribution: bool) -> Model:
-    """The model that judges such a sample, or would if the sample had what it needs."""
+def model_for(choice: Choice, has_distribution: bool) -> Model:
+    """The model that predicts such a sample, or would if the sample had what it needs."""
     return choice.for_distributions if has_distribution else choice.models[-1]
 
 
@@ -40,10 +40,10 @@ class Why(QObject):
     def switch(self, on: bool) -> None:
         self._on, self._about, self._wanted = on, None, None
         self._pane.caption.setVisible(on)
-        self._say("")
+        self._show_caption("")
         self._follow()
 
-    def _say(self, text: str) -> None:
+    def _show_caption(self, text: str) -> None:
         self.explanation = None
         self._pane.caption.setText(text)
         self._pane.show_marks([])
@@ -57,17 +57,17 @@ class Why(QObject):
             return
         self._about, self._wanted = about, None
         if sample is None or not choice:
-            self._say(session.model_error)
+            self._show_caption(session.model_error)
             return
-        model = judge_of(choice, bool(distribution))
+        model = model_for(choice, bool(distribution))
         ions = (
             distribution
             if model.needs_distributions
             else session.timeline.spectra(slice(sample, sample + 1))
         )
         if not ions:
-            self._say(
-                f"The model '{model.name}' cannot judge this sample without its distribution."
+            self._show_caption(
+                f"The model '{model.name}' cannot classify this sample without its distribution."
             )
             return
         if choice != self._loaded:
@@ -82,7 +82,7 @@ class Why(QObject):
             self._job.reported.disconnect()
             self._job.cancel()
         self._asked = None
-        self._say("Loading the model…")
+        self._show_caption("Loading the model…")
         project = self._session.project
         arguments = {"project": project.folder, "model": chosen_name(project)}
         self._job, self._loaded = Job(self, "explain", "Explaining", arguments), choice
@@ -104,11 +104,11 @@ class Why(QObject):
             self._pane.caption.setText(_in_words(asked[0], found))
             self._pane.show_marks(marks_of(found.blocks, asked[1].energy_ev[0]))
         else:
-            self._say("This sample is empty or damaged, so no model judges it.")
+            self._show_caption("This sample is empty or damaged, so it has no prediction.")
 
     def _fail(self, text: str) -> None:
         self._job = self._loaded = self._asked = None
-        self._say(text)
+        self._show_caption(text)
 
     def _close(self) -> None:
         for job in self.findChildren(Job):
@@ -117,13 +117,13 @@ class Why(QObject):
 
 
 def _in_words(model: Model, found: Explanation) -> str:
-    verdict = f"'{model.name}' gives {found.token} {found.probability:.2f}."
+    prediction = f"'{model.name}' gives {found.token} {found.probability:.2f}."
     if found.instead == found.token:
         return (
-            f"{verdict} It is still {found.without:.2f} without the ions that matter most, marked "
-            "green: the verdict is spread widely, or rests on ions that are absent."
+            f"{prediction} It is still {found.without:.2f} without the ions that matter most, marked "
+            "green: the prediction depends on many cells, or on ions that are absent."
         )
     return (
-        f"{verdict} Without the ions marked green that is {found.without:.2f}, and "
+        f"{prediction} Without the ions marked green that is {found.without:.2f}, and "
         f"{found.instead} wins; without as many other cells, {found.without_others:.2f}."
     )

@@ -29,7 +29,7 @@ def marks_of(blocks: Sequence[Sequence[int]], energy_ev: Floats) -> list[Mark]:
     for low, high, north, south, first, stop in blocks:
         left, right = 2 * first / SHAPE[2], 2 * stop / SHAPE[2]
         y, z = (1 - 2 * south / SHAPE[1], 1 - 2 * north / SHAPE[1]), (heights[low], heights[high])
-        marks += [((left, min(right, 1)), y, z), *[((-1, right - 2), y, z)] * (right > 1)]
+        marks += [((left, min(right, 1)), y, z), *([((-1, right - 2), y, z)] if right > 1 else [])]
     return marks
 
 

@@ -73,13 +73,13 @@ class SamplePane(QWidget):
             self.volume.warm_up()
 
     def _show(self) -> None:
-        distribution, trouble = self.sample.distribution, self.sample.trouble
-        only_moments = not (distribution or trouble) and self._session.cursor_sample is not None
+        distribution, error = self.sample.distribution, self.sample.error
+        only_moments = not (distribution or error) and self._session.cursor_sample is not None
         flat = only_moments or not self._session.timeline.dist_files
         self._pages.setCurrentWidget(self._spectrum if flat else self._in_3d)
         self._spectrum.update()
         if not distribution:
-            self.volume.show_notice(trouble or "No sample at the cursor")
+            self.volume.show_notice(error or "No sample at the cursor")
         elif np.isnan(distribution.psd).all():
             self.volume.show_notice("This distribution is all fill")
         else:

@@ -22,7 +22,7 @@ class CursorSample(QObject):
         self._asked: object = None
         self.distribution: Distributions | None = None
         """One sample; None in a gap, or where there are only moments."""
-        self.trouble = ""
+        self.error = ""
         """Why a distribution that should be there could not be read."""
         self.arrived = True
         """False while `distribution` is still that of an earlier place of the cursor."""
@@ -52,6 +52,6 @@ class CursorSample(QObject):
 
     def _take(self, asked: object, result: Distributions | str | None) -> None:
         self.arrived = asked == self._asked
-        self.trouble = result if isinstance(result, str) else ""
+        self.error = result if isinstance(result, str) else ""
         self.distribution = None if isinstance(result, str) else result
         self.changed.emit()

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QWidget
 from app.window.state.session import Session
 from app.window.widgets import theme
 from labeler import utc
-from labeler.classes import UNLABELLED
+from labeler.classes import UNLABELLED, tokens_by_code
 from labeler.labels.intervals import Origin
 
 _MARGIN = 10
@@ -37,7 +37,7 @@ class Readout(QWidget):
         session, timeline = self._session, self._session.timeline
         code, label = session.editor.codes[sample], "Unlabelled"
         if code != UNLABELLED:
-            token = next(each.token for each in session.classes if each.code == code)
+            token = tokens_by_code(session.classes)[code]
             origin = Origin(session.editor.origins(slice(sample, sample + 1))[0])
             label = f"{token}, {origin.name.lower()}"
         position = timeline.field.position_re(timeline.samples.centre[sample : sample + 1])[0]
@@ -69,18 +69,18 @@ class Readout(QWidget):
     def _draw_bars(self, painter: QPainter, row: QRectF, sample: int) -> None:
         predictions = self._session.predictions
         if predictions.model[sample] < 0 or not predictions.valid[sample]:
-            judged = predictions.model[sample] >= 0
-            painter.drawText(row, _LEFT, "Empty or unsound, so UNK" if judged else "No prediction")
+            predicted = predictions.model[sample] >= 0
+            painter.drawText(row, _LEFT, "No valid data (UNK)" if predicted else "No prediction")
             return
         painter.setPen(theme.foreground())
         width = (row.width() - 16) / 2
         for number, (column, region) in enumerate(self._session.predicted.known):
-            share = float(predictions.probability[sample, column])
+            fraction = float(predictions.probability[sample, column])
             left, top = row.left() + number % 2 * (width + 16), row.top() + number // 2 * self._line
             cell = QRectF(left, top, width, self._line)
             bar = cell.adjusted(36, 5, -36, -5)
             painter.fillRect(bar, theme.translucent(theme.rule(), 0.5))
-            bar.setWidth(bar.width() * share)
+            bar.setWidth(bar.width() * fraction)
             painter.fillRect(bar, QColor(region.colour))
             painter.drawText(cell, _LEFT, region.token)
-            painter.drawText(cell, _RIGHT, f"{share:.2f}")
+            painter.drawText(cell, _RIGHT, f"{fraction:.2f}")

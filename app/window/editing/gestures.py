@@ -24,6 +24,7 @@ from app.window.timeline.stack import TrackStack
 from app.window.timeline.track import LEFT_GUTTER, Track
 from app.window.widgets import theme
 from app.window.widgets.text import plain_tip
+from labeler.classes import classes_by_code
 
 MOUSE_HELP: Final = {
     "Drag on any panel": "Brush with the class in hand",
@@ -231,8 +232,8 @@ class Gestures(QObject):
             part, code = self._stroke(drag)
             if part.stop > part.start:
                 left, right = map(frame.x, frame.samples.span(part))
-                colours = {each.code: each.colour for each in self._session.classes}
-                colour = colours.get(code, "#8a919c")
+                region = classes_by_code(self._session.classes).get(code)
+                colour = region.colour if region else "#8a919c"
                 place = QRectF(left, rect.top(), right - left, rect.height())
                 painter.fillRect(place, theme.translucent(colour, 0.3))
                 painter.setPen(theme.translucent(colour, 1))

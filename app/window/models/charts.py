@@ -1,4 +1,4 @@
-"""Small plots of losses and shares, in the window's colours."""
+"""Small plots of losses and fractions, in the window's colours."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Where a training run keeps its best epoch, until the project takes it in."""
+"""Where a training run keeps its best epoch, until the project stores it."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -15,8 +15,8 @@ class Checkpoints:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._folder = session.project.folder / "checkpoints"
-        session.closing.connect(self._take_in_quietly)
-        if names := self._take_in_quietly():
+        session.closing.connect(self._store_all)
+        if names := self._store_all():
             session.models_changed.emit()
             session.status_message.emit(
                 f"Training was interrupted; its best epoch is kept as '{names[0]}'"
@@ -25,16 +25,16 @@ class Checkpoints:
     def path(self, name: str) -> Path:
         return self._folder / f"{name}.keras"
 
-    def take_in(self, path: Path) -> str:
-        """Returns the name that the project knows the model by."""
+    def store(self, path: Path) -> str:
+        """Move a checkpoint into the project, and return its name there."""
         name = keep(self._session.project, read_model(path))
         path.unlink()
         return name
 
-    def _take_in_quietly(self) -> list[str]:
+    def _store_all(self) -> list[str]:
         """A checkpoint that cannot be stored now stays for the next time."""
         names = []
         for path in self._folder.glob("*.keras") if self._session.project.editable else ():
             with suppress(LabelerError, OSError):
-                names.append(self.take_in(path))
+                names.append(self.store(path))
         return names

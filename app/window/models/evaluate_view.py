@@ -33,7 +33,7 @@ from classifier.training.label_set import LabelSet
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.arrays import Epochs
-from labeler.classes import UNLABELLED
+from labeler.classes import UNLABELLED, tokens_by_code
 from labeler.errors import LabelerError
 from labeler.ions import SAMPLE_NS
 from labeler.words import counted
@@ -75,8 +75,8 @@ class EvaluateView(QDialog):
         self._body = QWidget()
         self._arrange()
         self.matrix.picked.connect(self._pick)
-        self.back.clicked.connect(lambda: self._walk(-1))
-        self.forward.clicked.connect(lambda: self._walk(1))
+        self.back.clicked.connect(lambda: self._visit(-1))
+        self.forward.clicked.connect(lambda: self._visit(1))
         self.predict.clicked.connect(predicting.predict)
         for changed in (
             self.range.chosen,
@@ -95,14 +95,14 @@ class EvaluateView(QDialog):
         self.addActions([history.undo_action, history.redo_action, *buttons.class_actions])
 
     def _arrange(self) -> None:
-        top, walk, grid = QHBoxLayout(), QHBoxLayout(), QGridLayout(self._body)
+        top, steps, grid = QHBoxLayout(), QHBoxLayout(), QGridLayout(self._body)
         for widget in (QLabel("Against"), self.against, QLabel("of"), self.range):
             top.addWidget(widget)
         top.addStretch()
         top.addWidget(self.predict)
-        walk.addWidget(self.place, 1)
+        steps.addWidget(self.place, 1)
         for button in (self.back, self.forward):
-            walk.addWidget(button)
+            steps.addWidget(button)
         for button in (self.predict, self.back, self.forward):
             button.setAutoDefault(False)
         grid.setContentsMargins(0, 6, 0, 0)
@@ -112,7 +112,7 @@ class EvaluateView(QDialog):
         grid.addWidget(QLabel("<b>Calibration</b>"), 0, 1)
         grid.addWidget(self.calibration, 1, 1)
         grid.addLayout(self._figures, 2, 1, 2, 1)
-        grid.addLayout(walk, 3, 0)
+        grid.addLayout(steps, 3, 0)
         grid.setColumnStretch(0, 3)
         grid.setColumnStretch(1, 2)
         grid.setRowStretch(1, 1)
@@ -191,8 +191,8 @@ class EvaluateView(QDialog):
         self.calibration.show_bins(scores.calibration)
         for label in self._body.findChildren(QLabel, "figure"):
             label.setParent(None)
-        for row, (caption, share) in enumerate(scored.figures.items()):
-            for column, text in enumerate((caption, f"<b>{report.percent(share)}</b>")):
+        for row, (caption, fraction) in enumerate(scored.figures.items()):
+            for column, text in enumerate((caption, f"<b>{report.percent(fraction)}</b>")):
                 label = QLabel(text)
                 label.setObjectName("figure")
                 side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
@@ -202,14 +202,14 @@ class EvaluateView(QDialog):
     def _pick(self, label: int, predicted: int) -> None:
         if (label, predicted) != self._cell:
             self._cell, self._reached = (label, predicted), None
-        self._walk(1)
+        self._visit(1)
 
     def _stretches(self) -> tuple[Epochs, Epochs]:
         """The runs of consecutive samples in the picked cell."""
         rows = self.evaluation.cell(*self._cell) if self.evaluation and self._cell else None
         return Samples(np.empty(0, np.int64) if rows is None else rows["epoch"]).stretches
 
-    def _walk(self, step: int) -> None:
+    def _visit(self, step: int) -> None:
         """Goes by time, so that correcting one stretch does not make the walk skip another."""
         starts, stops = self._stretches()
         if len(starts):
@@ -230,11 +230,11 @@ class EvaluateView(QDialog):
         if not self._cell:
             self.place.setText("Click a count to walk through its samples on the timeline.")
             return
-        tokens = {each.code: each.token for each in self._session.classes}
+        tokens = tokens_by_code(self._session.classes)
         text = "Labelled {}, predicted {}: ".format(*(tokens.get(code) for code in self._cell))
         if (here := np.flatnonzero(starts == self._reached)).size:
             length = utc.duration(int((stops - starts)[here[0]]))
             text += f"stretch {here[0] + 1:,} of {len(starts):,}, {length} long."
         else:
-            text += f"{len(starts):,} stretch{'es' * (len(starts) != 1)}."
+            text += f"{len(starts):,} stretch{'' if len(starts) == 1 else 'es'}."
         self.place.setText(text)

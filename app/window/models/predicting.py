@@ -78,9 +78,9 @@ class Predicting(QObject):
             model=chosen_name(session.project),
             view=session.viewport.span,
         )
-        job.succeeded.connect(partial(self._say_ready, session.probe))
+        job.succeeded.connect(partial(self._announce_ready, session.probe))
 
-    def _say_ready(self, probe: int) -> None:
+    def _announce_ready(self, probe: int) -> None:
         shown = probe == self._session.probe
         self._session.status_message.emit(
             "Predictions are ready. Space reviews them"

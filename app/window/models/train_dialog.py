@@ -165,10 +165,10 @@ class TrainDialog(QDialog):
             c.token: np.count_nonzero(codes == c.code) for c in session.classes if c.code != UNK
         }
         text = ", ".join(f"{token}\u00a0{n:,}" for token, n in counts.items() if n)
-        others = ", and the other spacecraft's" * bool(
-            {*session.project.labels.probes} - {session.probe}
-        )
-        self.labelled.setText((text or "Nothing is labelled here") + others)
+        text = text or "Nothing is labelled here"
+        if {*session.project.labels.probes} - {session.probe}:
+            text += ", and the other spacecraft's"
+        self.labelled.setText(text)
 
     def _start(self) -> None:
         session = self._session
@@ -200,9 +200,9 @@ class TrainDialog(QDialog):
         self._draw()
         self._enable()
 
-    def _advance(self, share: float, what: str) -> None:
+    def _advance(self, fraction: float, what: str) -> None:
         self._bar.setRange(0, _STEPS)
-        self._bar.setValue(round(share * _STEPS))
+        self._bar.setValue(round(fraction * _STEPS))
         if not self._results:
             self.status.setText(what)
 
@@ -230,7 +230,7 @@ class TrainDialog(QDialog):
         outcome = "Cancelled." if cancelled else self._failure or "Finished."
         try:
             if checkpoint.exists():
-                self._kept = self._checkpoints.take_in(checkpoint)
+                self._kept = self._checkpoints.store(checkpoint)
                 best = f" {self._best()}" if self._results else " its first epoch"
                 outcome += f" The project keeps '{self._kept}':{best}."
                 self._session.models_changed.emit()
@@ -253,10 +253,10 @@ class TrainDialog(QDialog):
         running = self._job is not None
         if not running:
             self._bar.setRange(0, _STEPS)
-            self._bar.setValue(_STEPS * bool(self._kept))
+            self._bar.setValue(_STEPS if self._kept else 0)
         self._form.setEnabled(not running)
         self.train.setEnabled(not running)
         self.cancel.setText("&Cancel" if running else "&Close")
-        self.cancel.setToolTip("Stop training. The best epoch so far is kept." * running)
+        self.cancel.setToolTip("Stop training. The best epoch so far is kept." if running else "")
         self.use.setEnabled(bool(self._kept))
         (self.use if self._kept else self.curves[0] if running else self.train).setFocus()

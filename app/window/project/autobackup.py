@@ -27,7 +27,7 @@ def keep_backing_up(session: Session) -> None:
 
     def begin() -> None:
         thread.submit(
-            attempt, lambda trouble: session.status_message.emit(trouble) if trouble else None
+            attempt, lambda failure: session.status_message.emit(failure) if failure else None
         )
 
     timer = QTimer(session)

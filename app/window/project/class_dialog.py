@@ -37,14 +37,14 @@ class ClassEditor(QDialog):
         self.token.setToolTip("What files and models call the class. It can never be changed.")
         self.region = choice("The region that it counts as", [TOKENS[code] for code in REGIONS])
         self.region.setCurrentIndex(REGIONS.index(MSP))
-        self._add, self.trouble = QPushButton("Add"), plain_label()
+        self._add, self.error_label = QPushButton("Add"), plain_label()
         self._add.setAutoDefault(False)
         self._add.clicked.connect(self.add)
         self.name.returnPressed.connect(self.add)
         self.token.returnPressed.connect(self.add)
         self.name.textChanged.connect(self._suggest_token)
-        self.trouble.setWordWrap(True)
-        self.trouble.setStyleSheet("color: #d6453d")
+        self.error_label.setWordWrap(True)
+        self.error_label.setStyleSheet("color: #d6453d")
         self.names: dict[str, QLineEdit] = {}
         """By token."""
         self._rows, self._column = QWidget(), QVBoxLayout(self)
@@ -53,7 +53,7 @@ class ClassEditor(QDialog):
             "of. To have a model tell your classes apart, label some of each, and train."
         )
         about.setWordWrap(True)
-        for widget in (self._rows, self.trouble, about):
+        for widget in (self._rows, self.error_label, about):
             self._column.addWidget(widget)
         self._column.addStretch()
         self._column.addWidget(closing_row(self, {}))
@@ -106,9 +106,9 @@ class ClassEditor(QDialog):
         try:
             change()
         except LabelerError as error:
-            self.trouble.setText(f"{sentence(str(error))}.")
+            self.error_label.setText(f"{sentence(str(error))}.")
             return False
-        self.trouble.clear()
+        self.error_label.clear()
         self._session.reload_classes()
         return True
 

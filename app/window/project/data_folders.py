@@ -1,4 +1,4 @@
-"""The project's data folders, and the files in them that gave trouble."""
+"""The project's data folders, and the files in them that have problems."""
 
 from pathlib import Path
 
@@ -54,7 +54,7 @@ class ProblemList(QDialog):
         super().__init__()
         self._session, self.text = window.session, QPlainTextEdit()
         self.text.setReadOnly(True)
-        self.text.setPlaceholderText("No file of this spacecraft has given any trouble.")
+        self.text.setPlaceholderText("No file of this spacecraft has a problem.")
         column = QVBoxLayout(self)
         column.addWidget(self.text)
         column.addWidget(closing_row(self, {}))

@@ -111,9 +111,9 @@ class DataDetail:
         between[between] = containing(*field.stretches, epoch[after[between]] - 1) >= 0
         between &= containing(*field.stretches, columns.middles) >= 0
         after = after[between]
-        share = (columns.middles[between] - epoch[after - 1]) / (epoch[after] - epoch[after - 1])
+        fraction = (columns.middles[between] - epoch[after - 1]) / (epoch[after] - epoch[after - 1])
         before = vectors[after - 1]
-        low[between] = high[between] = before + share[:, None] * (vectors[after] - before)
+        low[between] = high[between] = before + fraction[:, None] * (vectors[after] - before)
         return low, high
 
 

@@ -55,7 +55,7 @@ class Loader:
         self._parts: dict[tuple[DataFile, ModelId], Part] = {}
         self._choices: dict[str, Choice] = {}
         self._joined: object = None
-        self._laid: object = None
+        self._joined_parts: object = None
         self.data = DataDetail(join(1, {}))
         self.predicted = PredictionDetail(Predictions.on(self.data.timeline.samples))
 
@@ -79,7 +79,7 @@ class Loader:
             choice = self._choice(wanted)
         except LabelerError as unusable:
             error = str(unusable)
-        self._lay_predictions(self.data.timeline, choice, wanted.classes)
+        self._join_predictions(self.data.timeline, choice, wanted.classes)
         unread = len(sources) - len(ready)
         return Loaded(probes, self.data, self.predicted, choice, error, unread)
 
@@ -89,15 +89,15 @@ class Loader:
                 self._choices[wanted.model] = choose(wanted.model, project)
         return self._choices[wanted.model]
 
-    def _lay_predictions(
+    def _join_predictions(
         self, timeline: Timeline, choice: Choice | None, classes: tuple[RegionClass, ...]
     ) -> None:
         slots = timeline.archive.ion_slots
         pairs = [(f, m.id) for slot in slots if choice for f, m in choice.candidates(slot)]
-        news = cached_parts(pair for pair in pairs if pair not in self._parts)
-        known = self._parts | {part[:2]: part for part in news}
+        new_parts = cached_parts(pair for pair in pairs if pair not in self._parts)
+        known = self._parts | {part[:2]: part for part in new_parts}
         self._parts = {pair: known[pair] for pair in pairs if pair in known}
-        laid = self._joined, list(self._parts), classes
-        if laid != self._laid:
+        joined_parts = self._joined, list(self._parts), classes
+        if joined_parts != self._joined_parts:
             predictions = Predictions.on(timeline.samples, list(self._parts.values()), classes)
-            self.predicted, self._laid = PredictionDetail(predictions), laid
+            self.predicted, self._joined_parts = PredictionDetail(predictions), joined_parts

@@ -38,7 +38,7 @@ class Viewport(QObject):
         return self.stop - self.start
 
     def show(self, start: int, stop: int, margin: float = 0) -> None:
-        """`margin` is added on each side, as a share of the range."""
+        """`margin` is added on each side, as a fraction of the range."""
         length = min(max(round((stop - start) * (1 + 2 * margin)), SHORTEST), LATEST - EARLIEST)
         start = min(max((int(start) + int(stop) - length) // 2, EARLIEST), LATEST - length)
         self.placed = True

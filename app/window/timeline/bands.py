@@ -15,7 +15,7 @@ from app.window.timeline.track import Track
 from app.window.widgets import theme
 from app.window.widgets.text import draw_notice
 from labeler.arrays import Array, Codes, Mask, runs
-from labeler.classes import UNLABELLED, RegionClass
+from labeler.classes import UNLABELLED, RegionClass, map_codes
 from labeler.labels.intervals import Origin
 from labeler.project.label_editor import run_around
 
@@ -27,12 +27,11 @@ class Bands:
 
     def __init__(self, classes: Sequence[RegionClass], codes: Codes, hatched: Mask | None = None):
         self.classes = classes
-        self._bit = np.zeros(256, np.uint32)
-        self._bit[[each.code for each in classes]] = 1 << np.arange(len(classes))
+        self._bit = {each.code: 1 << position for position, each in enumerate(classes)}
         self._pyramid = Pyramid(self._bits(codes, hatched), np.bitwise_or)
 
     def _bits(self, codes: Codes, hatched: Mask | None) -> Array:
-        bits = self._bit.take(codes.view(np.uint8))
+        bits = map_codes(codes, self._bit, 0, np.uint32)
         return bits | (_PLAIN_BIT if hatched is None else ~hatched * _PLAIN_BIT)
 
     def update(self, part: slice, codes: Codes, hatched: Mask | None = None) -> None:
@@ -137,7 +136,7 @@ class LabelTrack(BandTrack):
         sample, editor = self.session.samples.at(time), self.session.editor
         if sample is None or editor.codes[sample] == UNLABELLED:
             return ""
-        made = editor.store.provenance[editor.provenance_id[sample]]
-        source = f" from {made.source}" if made.source else ""
-        when = made.made_at.replace("T", " ")
-        return f"{made.origin.name.capitalize()}{source} by {made.author}, {when} UTC"
+        provenance = editor.store.provenance[editor.provenance_id[sample]]
+        source = f" from {provenance.source}" if provenance.source else ""
+        when = provenance.made_at.replace("T", " ")
+        return f"{provenance.origin.name.capitalize()}{source} by {provenance.author}, {when} UTC"

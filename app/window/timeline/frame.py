@@ -24,8 +24,8 @@ class Frame(Columns):
         return float(self.xs(np.int64(time)))
 
     def xs(self, times: Array | np.int64) -> Array:
-        share = (times - self.start) / (self.stop - self.start)
-        return np.asarray(np.clip(share, -1, 2) * self.width)
+        fraction = (times - self.start) / (self.stop - self.start)
+        return np.asarray(np.clip(fraction, -1, 2) * self.width)
 
     def time(self, x: float) -> int:
         """The time at a place, kept within the range."""

@@ -62,8 +62,8 @@ class Overview(QWidget):
         starts, stops = data.groups
         gap = min(_BREAK_PX, width / 4 / len(starts))
         # Half the room goes by length and half evenly, so that a short pass can still be hit.
-        shares = ((stops - starts) / (stops - starts).sum() + 1 / len(starts)) / 2
-        widths = shares * (width - gap * (len(starts) - 1))
+        fractions = ((stops - starts) / (stops - starts).sum() + 1 / len(starts)) / 2
+        widths = fractions * (width - gap * (len(starts) - 1))
         lefts = np.cumsum(widths + gap) - widths - gap
         self._xs = np.column_stack([lefts, lefts + widths]).ravel()
         self._times = np.column_stack([starts, stops]).ravel()

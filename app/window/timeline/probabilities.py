@@ -23,15 +23,15 @@ class ProbabilityTrack(Track):
 
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         self.set_axis(0, 1, [(0.5, "0.5")], "Probability", "Prob.")
-        shares = self.session.predicted.probabilities(frame)
-        if not shares.any():
+        fractions = self.session.predicted.probabilities(frame)
+        if not fractions.any():
             if frame.filled.any():
                 waiting = self.session.jobs.named("predict")
                 text = "Predicting…" if waiting else "No predictions here yet: press P to predict"
                 draw_notice(painter, rect, text)
             return
         colours = [QColor(each.colour).rgba() for each in self.session.predictions.columns]
-        image = raster.stacked(shares, round(rect.height() * frame.scale))
+        image = raster.stacked(fractions, round(rect.height() * frame.scale))
         raster.draw_indexed(painter, rect, image, [raster.TRANSPARENT, *colours])
         self._draw_model_changes(painter, rect, frame)
 

@@ -57,13 +57,13 @@ def curves(
     for number in range(len(colours)):
         if not gap[:, number].all():
             drawn = ~gap[:, number]
-            reach = slice(
+            band = slice(
                 max(top[number][drawn].min() // unit, 0), max(bottom[number].max() // unit + 1, 0)
             )
-            y = rows[reach]
+            y = rows[band]
             cover = np.minimum(bottom[number] + number - y, y - (top[number] - unit - number))
             np.minimum(cover, np.full(len(gap), unit + number, dtype), out=cover)
-            np.maximum(image[reach], cover, out=image[reach])
+            np.maximum(image[band], cover, out=image[band])
     palette = [
         theme.translucent(colours[number % len(colours)], shade / _SHADES).rgba()
         for shade in range(_SHADES + 1)
@@ -72,11 +72,11 @@ def curves(
     return image.astype(np.uint8), palette
 
 
-def stacked(shares: Array, height: int) -> Array:
-    """(columns, parts) shares piled from the bottom, as each part's number from 1; 0 above."""
-    tops = np.rint(np.cumsum(shares, axis=1) * height).astype(np.int16).T
+def stacked(fractions: Array, height: int) -> Array:
+    """(columns, parts) fractions piled from the bottom, as each part's number from 1; 0 above."""
+    tops = np.rint(np.cumsum(fractions, axis=1) * height).astype(np.int16).T
     rows = np.arange(height - 1, -1, -1, dtype=np.int16)[:, None]
-    image = np.ones((height, len(shares)), np.uint8)
+    image = np.ones((height, len(fractions)), np.uint8)
     for top in tops[:-1]:
         image += rows >= top
     image *= tops[-1] > 0

@@ -85,8 +85,8 @@ class TrackStack(QGraphicsView):
         return self.frame.time(point.x() - LEFT_GUTTER)
 
     def track_at(self, point: QPointF) -> Track | None:
-        reach = _SPACING / 2
-        spread = ((t, t.geometry().adjusted(-reach, -reach, reach, reach)) for t in self.tracks)
+        margin = _SPACING / 2
+        spread = ((t, t.geometry().adjusted(-margin, -margin, margin, margin)) for t in self.tracks)
         return next((track for track, rect in spread if rect.contains(point)), None)
 
     def point_of(self, track: Track, time: int) -> QPointF:
@@ -105,10 +105,12 @@ class TrackStack(QGraphicsView):
     def _lay_out(self) -> None:
         tracks, width = self.tracks, self.width() - LEFT_GUTTER - RIGHT_GUTTER
         fixed = sum((track.rows or _LEAST_HEIGHT) + _SPACING for track in tracks)
-        share = (self.height() - fixed) / max(sum(t.stretch for t in tracks if not t.rows), 1)
+        spare_height = (self.height() - fixed) / max(
+            sum(t.stretch for t in tracks if not t.rows), 1
+        )
         top = _SPACING
         for track in tracks:
-            height = track.rows or max(_LEAST_HEIGHT + int(share * track.stretch), 12)
+            height = track.rows or max(_LEAST_HEIGHT + int(spare_height * track.stretch), 12)
             top -= (_SPACING - 1) * (track is self._axis)
             track.setGeometry(QRectF(LEFT_GUTTER, top, width, height))
             track.axis.setWidth(LEFT_GUTTER - 10)

@@ -65,17 +65,15 @@ class Matrix(QTableWidget):
             for column, count in enumerate(counts):
                 cell = self._put(row, column, f"{count:,}", faint=not count)
                 if count:
-                    share = count / counts.sum()
+                    fraction = count / counts.sum()
                     colour = theme.accent() if row == column else QColor(_WRONG)
                     colour = theme.faint_ink() if self._order[row] == UNK else colour
-                    cell.setBackground(theme.translucent(colour, 0.06 + 0.44 * share**0.5))
-                    tip = (
-                        f"{share:.1%} of what is labelled {names[row]} is predicted {names[column]}"
-                    )
+                    cell.setBackground(theme.translucent(colour, 0.06 + 0.44 * fraction**0.5))
+                    tip = f"{fraction:.1%} of what is labelled {names[row]} is predicted {names[column]}"
                     cell.setToolTip(plain_tip(f"{tip}.\nClick to go to these samples."))
         for place in range(size):
-            for row, column, shares in ((place, size, recall), (size, place, precision)):
-                text = report.percent(shares[place]) if place < len(shares) else ""
+            for row, column, fractions in ((place, size, recall), (size, place, precision)):
+                text = report.percent(fractions[place]) if place < len(fractions) else ""
                 self._put(row, column, text).setFlags(Qt.ItemFlag.ItemIsEnabled)
 
     def _put(self, row: int, column: int, text: str, *, faint: bool = False) -> QTableWidgetItem:

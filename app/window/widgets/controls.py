@@ -90,20 +90,20 @@ def choice(name: str, options: Iterable[str] = ()) -> QComboBox:
 
 
 def button(text: str, tip: str, run: Callable[[], object] | None = None) -> QToolButton:
-    made = QToolButton()
-    made.setText(text)
-    made.setToolTip(tip)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget = QToolButton()
+    widget.setText(text)
+    widget.setToolTip(tip)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if run:
-        made.clicked.connect(lambda: run())
-    return made
+        widget.clicked.connect(lambda: run())
+    return widget
 
 
 def switch(text: str, tip: str) -> QToolButton:
-    made = button(text, tip)
-    made.setCheckable(True)
-    made.setStyleSheet(_SWITCH)
-    return made
+    widget = button(text, tip)
+    widget.setCheckable(True)
+    widget.setStyleSheet(_SWITCH)
+    return widget
 
 
 def row(*widgets: QWidget | None) -> QHBoxLayout:
@@ -114,15 +114,15 @@ def row(*widgets: QWidget | None) -> QHBoxLayout:
 
 
 def table(columns: list[str]) -> QTreeWidget:
-    made = QTreeWidget()
-    made.setHeaderLabels(columns)
-    made.setRootIsDecorated(False)
-    made.setUniformRowHeights(True)
-    made.setFrameShape(made.Shape.NoFrame)
-    made.setFont(theme.small_font())
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    if header := made.header():
+    widget = QTreeWidget()
+    widget.setHeaderLabels(columns)
+    widget.setRootIsDecorated(False)
+    widget.setUniformRowHeights(True)
+    widget.setFrameShape(widget.Shape.NoFrame)
+    widget.setFont(theme.small_font())
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if header := widget.header():
         header.setStretchLastSection(False)
         header.setSectionResizeMode(header.ResizeMode.Stretch)
         header.setSectionResizeMode(0, header.ResizeMode.ResizeToContents)
-    return made
+    return widget

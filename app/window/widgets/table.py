@@ -52,8 +52,10 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: QModelIndex = QModelIndex()) -> int:  # noqa: B008
         return len(self.columns)
 
-    def headerData(self, section: int, way: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
-        titled = role == _Role.DisplayRole and way == Qt.Orientation.Horizontal
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
+    ) -> Any:
+        titled = role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal
         return self.columns[section].title if titled else None
 
     def data(self, index: QModelIndex, role: int = _Role.DisplayRole) -> Any:

@@ -216,6 +216,19 @@ def test_a_model_process_that_dies_is_reported_and_the_window_lives(open_window,
     assert (person.session.editor.codes == SW).sum() == 51
 
 
+@pytest.mark.parametrize("folder_stays", [False, True])
+def test_predicting_data_that_have_moved_names_their_folder(
+    open_window, predicted_pass, tmp_path, folder_stays
+):
+    data = shutil.copytree(predicted_pass[0], tmp_path / "data")
+    person = open_window(data)
+    data.rename(tmp_path / "moved")
+    if folder_stays:
+        data.mkdir()
+    person.press("P")
+    assert f"no ion files of MMS1 were found in {data}. If the data have moved" in person.warning()
+
+
 def test_cancel_ends_a_prediction_without_a_complaint(open_window, predicted_pass, qtbot):
     shutil.rmtree(folders.cache() / "predictions")
     person = open_window(predicted_pass[0])

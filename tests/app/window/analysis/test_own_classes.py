@@ -32,7 +32,7 @@ def add_classes(person):
     person.qtbot.waitUntil(editor.name.hasFocus)
     for name in ("Plasma sheet", "Lobe", "lobe"):
         QTest.keyClicks(editor.name, name + "\r")
-    assert "already stands for LOBE" in editor.trouble.text()
+    assert "already stands for LOBE" in editor.error_label.text()
     QTest.keyClicks(editor.names["LOBE"], "s <b>&\r")
     editor.close()
     person.window.activateWindow()

@@ -93,7 +93,7 @@ def test_every_picture_of_every_quantity_draws_without_opengl_on_a_small_dark_sc
             seen.add(image.tobytes())
     assert len(seen) == 3 * (2 * 4 + 1)
     assert "OpenGL" in shown.pinned.volume.no_opengl
-    assert shown.pinned.specimen.flow_km_s[0] < shown.current.specimen.flow_km_s[0] < 0
+    assert shown.pinned.displayed.flow_km_s[0] < shown.current.displayed.flow_km_s[0] < 0
     for keys in ("Ctrl+3", "Ctrl+4"):
         view(person, keys)
     assert person.window.size().width() == 1366
@@ -116,7 +116,7 @@ def test_a_selection_is_averaged_and_played_round(person, qtbot):
     person.window.labelling.select(slice(10, 14))
     person.press("Shift+D")
     person.wait()
-    mean = analysis_of(person).show("Distribution").current.specimen
+    mean = analysis_of(person).show("Distribution").current.displayed
     assert mean.title.endswith("mean of 4 samples")
     assert mean.ions.spectra().flux[0] == pytest.approx(
         person.session.timeline.flux[10:14].mean(0), rel=1e-3
@@ -130,7 +130,7 @@ def test_a_selection_is_averaged_and_played_round(person, qtbot):
     qtbot.waitUntil(lambda: len(played) >= 3)
     person.press(">")
     assert played[:3] == [13, 10, 11]
-    assert not analysis_of(person).player.way
+    assert not analysis_of(person).player.direction
 
 
 def test_real_burst_records_flags_and_what_is_missing(open_window, real_data):
@@ -141,7 +141,7 @@ def test_real_burst_records_flags_and_what_is_missing(open_window, real_data):
     for key in "..,":
         person.press(key)
         person.wait()
-        numbers.append(int(shown.current.specimen.title.split()[-3]))
+        numbers.append(int(shown.current.displayed.title.split()[-3]))
     assert np.diff(numbers).tolist() == [1, -1]
     assert 91 <= numbers[0] <= 120
     visit(person, 40)

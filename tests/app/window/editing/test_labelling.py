@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PyQt6.QtCore import QEvent, QPointF, Qt
 
+from classifier.simulator import write_pass
 from labeler import utc
 from labeler.classes import IF, MSH, MSP, SW, UNLABELLED
 from labeler.project.project import Project
@@ -126,3 +127,27 @@ def test_history_and_place_survive_a_restart(person, open_window):
     expect(person, (10, 20, SW))
     person.press("Ctrl+Y")
     expect(person, (10, 20, SW), (40, 50, SW))
+
+
+@pytest.mark.parametrize("moment", ["released at once", "released later", "pressed while loading"])
+def test_a_change_of_spacecraft_cancels_a_drag(open_window, tmp_path, moment):
+    for probe in (1, 2):
+        write_pass(tmp_path / f"mms{probe}", probe=probe, minutes=10, products=["dis-moms"])
+    person = open_window(tmp_path)
+    person.press("Shift+S")
+    person.wait()  # Both have been read, so the next change shows its samples at once.
+    start, stop = person.point(5), person.point(40)
+    if moment == "pressed while loading":
+        person.press("Shift+S")
+    person.mouse(QEvent.Type.MouseButtonPress, start)
+    person.mouse(QEvent.Type.MouseMove, stop)
+    if moment != "pressed while loading":
+        person.press("Shift+S")
+    if moment != "released at once":
+        person.wait()
+    person.mouse(QEvent.Type.MouseButtonRelease, stop)
+    person.wait()
+    assert person.session.probe == 1
+    assert not person.session.project.labels.probes
+    person.drag(5, 40)
+    assert (person.session.editor.codes == SW).sum() == 36
