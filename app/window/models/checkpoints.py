@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from app.window.state.session import Session
-from classifier.models.catalogue import keep
+from classifier.models.catalogue import keep_trained
 from classifier.models.files import read_model
 from labeler.errors import LabelerError
 
@@ -25,16 +25,16 @@ class Checkpoints:
     def path(self, name: str) -> Path:
         return self._folder / f"{name}.keras"
 
-    def store(self, path: Path) -> str:
-        """Move a checkpoint into the project, and return its name there."""
-        name = keep(self._session.project, read_model(path))
+    def store(self, path: Path) -> tuple[str, str | None]:
+        """Move a checkpoint into the project, and return what `keep_trained` does."""
+        name, renamed = keep_trained(self._session.project, read_model(path))
         path.unlink()
-        return name
+        return name, renamed
 
     def _store_all(self) -> list[str]:
         """A checkpoint that cannot be stored now stays for the next time."""
         names = []
         for path in self._folder.glob("*.keras") if self._session.project.editable else ():
             with suppress(LabelerError, OSError):
-                names.append(self.store(path))
+                names.append(self.store(path)[0])
         return names

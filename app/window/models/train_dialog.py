@@ -230,9 +230,11 @@ class TrainDialog(QDialog):
         outcome = "Cancelled." if cancelled else self._failure or "Finished."
         try:
             if checkpoint.exists():
-                self._kept = self._checkpoints.store(checkpoint)
+                self._kept, renamed = self._checkpoints.store(checkpoint)
                 best = f" {self._best()}" if self._results else " its first epoch"
                 outcome += f" The project keeps '{self._kept}':{best}."
+                if renamed:
+                    outcome += f" The earlier model of that name is now '{renamed}'."
                 self._session.models_changed.emit()
                 self._session.status_message.emit(outcome)
                 self._suggest_name()

@@ -86,7 +86,8 @@ class Loader:
     def _choice(self, wanted: Wanted) -> Choice:
         if wanted.model not in self._choices:
             with Project(wanted.project) as project:
-                self._choices[wanted.model] = choose(wanted.model, project)
+                # Only the last is remembered, because retraining gives a name to another model.
+                self._choices = {wanted.model: choose(wanted.model, project)}
         return self._choices[wanted.model]
 
     def _join_predictions(

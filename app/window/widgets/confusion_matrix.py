@@ -69,7 +69,8 @@ class Matrix(QTableWidget):
                     colour = theme.accent() if row == column else QColor(_WRONG)
                     colour = theme.faint_ink() if self._order[row] == UNK else colour
                     cell.setBackground(theme.translucent(colour, 0.06 + 0.44 * fraction**0.5))
-                    tip = f"{fraction:.1%} of what is labelled {names[row]} is predicted {names[column]}"
+                    labelled, predicted = names[row], names[column]
+                    tip = f"{fraction:.1%} of what is labelled {labelled} is predicted {predicted}"
                     cell.setToolTip(plain_tip(f"{tip}.\nClick to go to these samples."))
         for place in range(size):
             for row, column, fractions in ((place, size, recall), (size, place, precision)):
