@@ -26,7 +26,7 @@ from app.window.shell import Shell
 from app.window.state.background import single_shot
 from app.window.state.viewport import Span
 from app.window.widgets.confusion_matrix import Matrix
-from app.window.widgets.paragraph import paragraph
+from app.window.widgets.text import paragraph
 from classifier.evaluation import report
 from classifier.evaluation.evaluation import Evaluation, score
 from classifier.training.label_set import LabelSet

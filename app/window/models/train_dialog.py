@@ -26,7 +26,7 @@ from app.window.models.predicting import Predicting
 from app.window.models.ranges import RangeBox
 from app.window.state.jobs import Job
 from app.window.state.session import Session
-from app.window.widgets.paragraph import paragraph
+from app.window.widgets.text import paragraph
 from classifier.evaluation.report import percent
 from classifier.models.catalogue import model_names, own_model_names
 from classifier.models.files import ARCHITECTURES

@@ -17,7 +17,7 @@ from PyQt6.QtWidgets import (
 
 from app.window.widgets import theme
 from app.window.widgets.dialogs import row
-from app.window.widgets.text import plain_label, sentence
+from app.window.widgets.text import paragraph, sentence
 from labeler.errors import LabelerError
 
 
@@ -55,9 +55,7 @@ class FormDialog(QDialog):
         self.setWindowTitle(f"{title} – MMS Labeler")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(720)
-        self.form, self.message = QFormLayout(), plain_label()
-        self.message.setWordWrap(True)
-        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.form, self.message = QFormLayout(), paragraph()
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.buttons.rejected.connect(self.reject)
         self.column = QVBoxLayout(self)

@@ -17,6 +17,14 @@ def plain_label(text: str = "") -> QLabel:
     return label
 
 
+def paragraph() -> QLabel:
+    """A label that wraps, and can be copied from."""
+    label = plain_label()
+    label.setWordWrap(True)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return label
+
+
 def plain_tip(text: str) -> str:
     return f"<p style='white-space: pre'>{html.escape(text)}</p>" if text else ""
 
