@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperCommand
 
 from app.commands import (
+    accept,
     cache,
     classes,
     classify,
@@ -39,6 +40,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "open": window.open_window,
     "demo": window.demo,
     "classify": classify.classify,
+    "accept": accept.accept,
     "crossings": crossings.crossings,
     "train": train.train,
     "evaluate": evaluate.evaluate,

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Final
 
 from labeler import folders
 from labeler.archive.files import default_roots, scan
@@ -12,9 +11,6 @@ from labeler.errors import LabelerError
 from labeler.project.database import StorageError
 from labeler.project.project import Project, default_folder, is_project, is_simulated, is_writable
 from labeler.selection.coverage import nothing_found
-
-_SHOWN: Final = "shown"
-"""A default project knows every folder that was ever opened in it, and shows the latest."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +39,7 @@ def open_project(request: OpenRequest) -> Project:
     if projects:
         project = Project(projects[0], edit=is_writable(projects[0]))
         # An empty first launch must not hide what pyspedas has downloaded since.
-        if request.paths or project.folder != default_folder().absolute() or shown_roots(project):
+        if request.paths or project.folder != default_folder().absolute() or project.shown_roots:
             return project
         project.close()
         paths = []
@@ -55,26 +51,11 @@ def open_project(request: OpenRequest) -> Project:
 
 
 def _with_data(folder: Path, roots: list[Path], simulated: bool) -> Project:
-    project = Project.open_or_create(folder)
+    project = Project(folder, edit=True) if is_project(folder) else Project.create(folder)
     with suppress(StorageError), project.database.transaction():  # A full disk must not bar it.
         project.settle_kind(simulated)
-        project.add_roots(roots)
-        project.database.set(_SHOWN, [str(root.resolve()) for root in roots])
+        project.set_roots(roots, remember_others=True)
     return project
-
-
-def shown_roots(project: Project) -> list[Path]:
-    shown = project.database.setting(_SHOWN)
-    return project.roots if shown is None else [Path(root) for root in shown]
-
-
-def show_roots(project: Project, roots: Sequence[Path]) -> None:
-    """Replace the data that are shown. Labels stay, whether their data do or not."""
-    with project.database.transaction():
-        dropped = {root.resolve() for root in shown_roots(project)}
-        project.set_roots([*(r for r in project.roots if r.resolve() not in dropped), *roots])
-        if project.database.setting(_SHOWN) is not None:
-            project.database.set(_SHOWN, list(dict.fromkeys(str(r.resolve()) for r in roots)))
 
 
 def _last_file() -> Path:

@@ -77,9 +77,7 @@ class Desk:
         session, count = self.session, len(self.session.samples)
         codes = (np.arange(count) * SEGMENTS // count % 5 - 1).astype(np.int8)
         rows = covering(session.samples, slice(None), codes)
-        edit = session.project.labels.write({1: rows}, [Provenance(Origin.IMPORTED)], "Segments")
-        session.editor.refresh()
-        session.edited(edit)
+        session.project.labels.write({1: rows}, [Provenance(Origin.IMPORTED)], "Segments")
         self.settle()
 
     def close(self) -> None:

@@ -13,4 +13,5 @@ from .api.measurements import load as load
 from .api.measurements import load_distributions as load_distributions
 from .api.measurements import load_field as load_field
 from .api.problems import DataWarning as DataWarning
+from .api.statistics import statistics as statistics
 from .errors import LabelerError as LabelerError

@@ -60,7 +60,7 @@ def tracks(
     from labeler.project.project import Project
 
     with Project(folder, edit=remove is not None) as project:
-        references = References(project.database)
+        references = References(project.history)
         if remove is not None:
             references.remove(remove)
             typer.echo(f"Removed '{remove}'.")

@@ -24,7 +24,6 @@ def new(folder: ProjectPath, data: DataFolders = None) -> None:
 
 def folders(folder: ProjectPath, data: DataFolders = None) -> None:
     """List a project's data folders, or replace them. Its labels stay as they are."""
-    from app.opening import show_roots, shown_roots
     from labeler.archive.files import scan
     from labeler.project.project import Project
     from labeler.selection.arguments import existing, paths_of
@@ -32,9 +31,9 @@ def folders(folder: ProjectPath, data: DataFolders = None) -> None:
 
     with Project(folder, edit=bool(data)) as project:
         if data:
-            show_roots(project, existing(paths_of(data)))
+            project.set_roots(existing(paths_of(data)))
             project.settle_kind_by(project.archive())
-        found = {root: scan([root]) for root in shown_roots(project)}
+        found = {root: scan([root]) for root in project.shown_roots}
     lines = [f"{root}: {counted(len(each.files), 'data file')}" for root, each in found.items()]
     typer.echo("\n".join(lines) or "It has no data folder; give it one with --data.")
     finish(problem for each in found.values() for problem in each.problems)

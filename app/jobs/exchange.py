@@ -1,20 +1,18 @@
+import pickle
 from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
 from app.jobs.reporter import Reporter
 from classifier.workflows import exporting
 from labeler.errors import LabelerError
 from labeler.exchange.formats.rows import NeedsLabel
-from labeler.exchange.importing import ImportPlan, describe
-from labeler.labels.intervals import Origin
+from labeler.exchange.importing import ImportPlan
 from labeler.project.project import Project
 
-_LISTED_CONFLICTS: Final = 200
 
-
-def export(reporter: Reporter, project: str, output: str, origins: list[int], **more: Any) -> str:
-    wanted = exporting.Export(Path(output), origins=[Origin(each) for each in origins], **more)
-    with Project(Path(project)) as opened:
+def export(reporter: Reporter, project: str, output: str, **options: Any) -> str:
+    wanted = exporting.Export(Path(output), **options)
+    with Project(Path(project), shown_only=True) as opened:
         done = exporting.export(opened, wanted, reporter.progress)
     for problem in dict.fromkeys(done.problems):
         reporter.problem(problem)
@@ -22,34 +20,20 @@ def export(reporter: Reporter, project: str, output: str, origins: list[int], **
 
 
 def import_file(
-    reporter: Reporter, project: str, path: str, probe: int | None, shown: int, label: str
+    reporter: Reporter,
+    project: str,
+    path: str,
+    probe: int | None,
+    shown: int,
+    label: str,
+    plan_file: str,
 ) -> str | None:
-    """Send a preview, and wait to be told how to store it. Returns what was done."""
+    """Read a file, and leave the plan of its import in `plan_file`, which it returns."""
     with Project(Path(project)) as opened:
         try:
             plan = ImportPlan.read(opened, Path(path), probe, label, unnamed=shown)
         except LabelerError as error:
             reporter.send("needs-label" if isinstance(error, NeedsLabel) else "refused", str(error))
             return None
-        preview = {
-            "contents": describe(plan.contents),
-            "summary": plan.summary(),
-            "conflicts": plan.conflict_rows(_LISTED_CONFLICTS),
-            "conflict_count": plan.conflict_count,
-            "markers": bool(plan.contents.markers),
-            "span": plan.contents.span,
-        }
-        # The status bar's progress runs to and fro until it is given a share.
-        reporter.progress(0, "Nothing is changed until you confirm the preview")
-        reporter.send("preview", preview)
-        if not (request := reporter.requests.get()):
-            return None
-        reporter.progress(0.5, "Storing")
-        # The window holds the lock, and makes no edit until this job has ended.
-        opened.editable = True
-        del opened.labels
-        if request["way"] == "reference":
-            return plan.keep_as_reference(opened)
-        if request["way"] == "review":
-            return plan.merge(opened)
-        return plan.into_labels(opened, request["verb"], overwrite=request["way"] == "theirs")
+    Path(plan_file).write_bytes(pickle.dumps(plan))
+    return plan_file

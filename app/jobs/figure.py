@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from app.jobs.worker import Reporter
+from app.jobs.reporter import Reporter
 from classifier.models.catalogue import choose
 from classifier.workflows.plotting import subject_of
+from classifier.workflows.proposals import propose_range
 from labeler.archive.files import scan
-from labeler.archive.timeline import load_timeline
 from labeler.figures.pages import Page
 from labeler.figures.writing import write_figure
 from labeler.project.project import Project
@@ -13,9 +13,9 @@ from labeler.project.project import Project
 def save(
     reporter: Reporter, project: str, roots: list[str], probe: int, view: tuple[int, int], path: str
 ) -> None:
-    """As the window has it: no model is run, and proposals learn from labels out of view too."""
-    archive = scan(map(Path, roots))
+    """Draw the view as the window has it, so no model is run."""
     with Project(Path(project)) as opened:
-        timeline = load_timeline(archive, probe, simulated=opened.simulated)
-        subject = subject_of(timeline, choose(None, opened), opened)
+        archive, choice = scan(map(Path, roots)), choose(None, opened)
+        proposed = propose_range(opened, archive, probe, view, choice, predict=False)
+        subject = subject_of(proposed, opened.classes)
     write_figure(Path(path), subject, [Page(*view)], overwrite=True)

@@ -18,7 +18,7 @@ from PyQt6.QtWidgets import (
 )
 
 from app.opening import OpenRequest
-from app.window.editing.history import History
+from app.window.editing.history import UndoActions
 from app.window.editing.labelling import Labelling
 from app.window.menus import Menus
 from app.window.state.session import Session
@@ -48,7 +48,7 @@ class Shell(QMainWindow):
         self.plots.add(self.label_track, 60)
         self.labelling = Labelling(session, self.menus)
         self.labelling.escaped.connect(self.plots.setFocus)
-        self.history = History(session, self.menus, self.labelling)
+        self.history = UndoActions(session, self.menus)
         self.welcome = Welcome()
         self.side = QSplitter(Qt.Orientation.Vertical)
         """The column on the right: the sample's views and readout, then `side_tabs`."""

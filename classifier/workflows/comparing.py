@@ -88,7 +88,7 @@ def _side(project: Project | None, name: str, classes: Sequence[RegionClass]) ->
         return contents_of(project).in_classes(classes)
     if project and not Path(name).exists():
         try:
-            side = References(project.database).get(name).contents().in_classes(classes)
+            side = References(project.history).get(name).contents().in_classes(classes)
         except LabelerError as error:
             raise LabelerError(
                 f"'{name}' is not {LABELS}, {MODEL} or a file, and {error}"

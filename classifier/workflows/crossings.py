@@ -2,20 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
 from pathlib import Path
-from typing import Final
 
 import numpy as np
 
-from classifier.models.catalogue import Choice, choose
+from classifier.models.catalogue import choose
 from classifier.prediction.batch import Batch
-from classifier.prediction.files import predict_files
 from classifier.prediction.monthly import months_in
+from classifier.workflows.proposals import MARGIN, propose_range
 from labeler import utc
-from labeler.archive.files import FGM, Archive, IonSlot, scan
+from labeler.archive.files import FGM, Archive, scan
 from labeler.archive.samples import Samples, merge_epochs
-from labeler.archive.timeline import Progress, Timeline, load_timeline
+from labeler.archive.timeline import Timeline, load_timeline
 from labeler.arrays import Codes
 from labeler.classes import REGIONS, UNLABELLED, parent_regions
 from labeler.crossings.finding import find_crossings
@@ -26,12 +24,9 @@ from labeler.exchange.reading import read_labels
 from labeler.labels.intervals import Origin, labels_at
 from labeler.predictions.predictions import ModelId, Predictions, judged
 from labeler.predictions.proposals import propose
+from labeler.progress import Progress, no_progress
 from labeler.project.project import Project, is_project
-from labeler.review.project_crossings import project_crossings
 from labeler.selection.coverage import nothing_found
-
-_REACH: Final = 20 * utc.MINUTE
-"""A crossing near an end of a range is found from what lies this far beyond it."""
 
 
 @dataclass
@@ -42,14 +37,14 @@ class Searcher:
     stop: int = utc.LATEST
     probe: int | None = None
     model: str | None = None
-    progress: Progress = lambda share, what: None
+    progress: Progress = no_progress
     problems: list[Problem] = field(default_factory=list)
 
     def _near(self, everything: Archive) -> Archive:
         self.problems += everything.problems
         if not everything.select(self.probe, self.start, self.stop).ion_slots:
             raise nothing_found(everything, self.probe, self.start, self.stop)
-        return everything.select(self.probe, self.start - _REACH, self.stop + _REACH)
+        return everything.select(self.probe, self.start - MARGIN, self.stop + MARGIN)
 
     def _timeline(self, archive: Archive, probe: int, simulated: bool | None) -> Timeline:
         timeline = load_timeline(archive, probe, simulated=simulated, progress=self.progress)
@@ -87,33 +82,14 @@ class Searcher:
         raise nothing_found(archive, self.probe, self.start, self.stop)
 
     def project(self, project: Project) -> Search:
-        """What its window shows, once the files with unlabelled samples have been classified."""
-        everything, choice, search = project.archive(), choose(self.model, project), Search()
-        near = self._near(everything)
+        """What its window shows, once the range has been predicted."""
+        near, choice, search = self._near(project.archive()), choose(self.model, project), Search()
         for probe in near.probes:
-            # Corrections anywhere in the project shape the proposals in the range.
-            archive = everything if probe in project.labels.probes else near
-            timeline = self._timeline(archive, probe, project.simulated)
-            self._classify(self._unlabelled(project, timeline), choice)
-            parts = choice.cached(timeline.archive.ion_slots)
-            predictions = Predictions.on(timeline.samples, parts, project.classes)
-            search += project_crossings(project, timeline, predictions)
+            span = self.start, self.stop
+            proposed = propose_range(project, near, probe, span, choice, self.progress)
+            self.problems += proposed.problems
+            search += proposed.crossings()
         return search.within(self.start, self.stop)
-
-    def _classify(self, slots: list[IonSlot], choice: Choice) -> None:
-        done = count(1)
-        predict_files(
-            slots,
-            choice,
-            on_problem=self.problems.append,
-            on_slot=lambda slot: self.progress(next(done) / len(slots), slot.files[0].path.name),
-        )
-
-    def _unlabelled(self, project: Project, timeline: Timeline) -> list[IonSlot]:
-        samples = timeline.samples
-        free = project.labels.at(timeline.probe, samples.centre)[0] == UNLABELLED
-        slots = timeline.archive.select(None, self.start - _REACH, self.stop + _REACH).ion_slots
-        return [s for s in slots if free[samples.within(s.files[0].start, s.files[0].latest)].any()]
 
     def data(self, everything: Archive) -> Search:
         """From the model alone, a month at a time."""
@@ -121,7 +97,7 @@ class Searcher:
         batch = Batch.plan(archive, choose(self.model), self.start, self.stop)
         wider = []
         for month in batch.months:
-            start, stop = month.start - _REACH, month.stop + _REACH
+            start, stop = month.start - MARGIN, month.stop + MARGIN
             slots = archive.select(month.probe, start, stop).ion_slots
             wider.append(replace(month, start=start, stop=stop, slots=slots))
         run = replace(batch, months=wider).run(progress=self.progress)
@@ -158,7 +134,7 @@ class Searcher:
         kinds, search = set(), Search()
         for done, (probe, start, stop) in enumerate(spans):
             self.progress(done / len(spans), f"MMS{probe} {utc.show(start)[:7]}")
-            early, late = start - _REACH, stop + _REACH
+            early, late = start - MARGIN, stop + MARGIN
             near = [p for p, (n, a, b) in months.items() if n == probe and a < late and b > early]
             read = {path: read[path] for path in near if path in read}
             read |= self._read([path for path in near if path not in read])
@@ -220,16 +196,16 @@ def _simulated(kinds: set[bool]) -> bool:
 def _joined(
     read: dict[Path, Contents], probe: int, start: int = utc.EARLIEST, stop: int = utc.LATEST
 ) -> tuple[Samples, Predictions, Codes]:
-    """A model's verdicts give way to its probabilities, where a file has both."""
+    """A model's classes give way to its probabilities, where a file has both."""
     probabilities, labels = [], []
     for contents in read.values():
         rows = contents.samples[probe]
         given = rows.probability
         given = np.full((len(rows.epoch), len(REGIONS)), np.nan) if given is None else given
-        _, made = labels_at(contents.of_probe(probe), Samples(rows.epoch).centre)
+        _, number = labels_at(contents.of_probe(probe), Samples(rows.epoch).centre)
         by_model = np.array([*(p.origin == Origin.PREDICTED for p in contents.provenance), False])
         codes = parent_regions(rows.codes, contents.classes)
-        codes[by_model[made] & np.isfinite(given).all(axis=1)] = UNLABELLED
+        codes[by_model[number] & np.isfinite(given).all(axis=1)] = UNLABELLED
         probabilities.append(given)
         labels.append(codes)
     epochs = [contents.samples[probe].epoch for contents in read.values()]

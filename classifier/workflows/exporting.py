@@ -10,11 +10,11 @@ import numpy as np
 
 from classifier.models.catalogue import choose
 from classifier.training.sampling import balanced
+from classifier.workflows.crossings import Searcher
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
 from labeler.classes import UNLABELLED, counts_text
-from labeler.crossings.records import Search
 from labeler.crossings.tables import companions
 from labeler.errors import LabelerError, Problem, option
 from labeler.exchange.formats.dataset import SPLITS, dataset_files, split_by_time, write_dataset
@@ -31,7 +31,6 @@ from labeler.predictions.predictions import Predictions
 from labeler.progress import Progress, no_progress
 from labeler.project import backups
 from labeler.project.project import FILE_NAME, Project
-from labeler.review.project_crossings import project_crossings
 from labeler.selection.coverage import nothing_found
 from labeler.words import counted
 
@@ -256,15 +255,11 @@ class _Run:
         self._wrote([wanted.output], counted(labels.interval_count, "interval"))
 
     def crossings(self) -> None:
-        search, wanted = Search(), self.wanted
-        near = wanted.start - utc.HOUR, wanted.stop + utc.HOUR
-        for probe in [wanted.probe] if wanted.probe else self.project.archive().probes:
-            # Corrections anywhere in the project shape the proposals in the range.
-            reach = (utc.EARLIEST, utc.LATEST) if probe in self.project.labels.probes else near
-            timeline = self._timeline(probe, *reach, field=True)
-            if len(timeline.samples):
-                search += project_crossings(self.project, timeline, self._predictions(timeline))
-        search = search.within(*self.span)
+        wanted = self.wanted
+        searcher = Searcher(*self.span, wanted.probe, progress=self.progress)
+        search = searcher.project(self.project)
+        self.done.problems += searcher.problems
+        self.labels = replace(self.labels, simulated=search.simulated)
         if not search.searched:
             raise LabelerError("there are no labelled or predicted samples to find crossings in")
         write_crossings(wanted.output, search, wanted.format, overwrite=wanted.overwrite)

@@ -1,23 +1,19 @@
 """From data to a figure on disk, with a model's predictions, the labels and the crossings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from classifier.models.catalogue import Choice, choose
-from classifier.prediction.files import predict_files
+from classifier.models.catalogue import choose
+from classifier.workflows.proposals import Proposed, propose_range
 from labeler import utc
-from labeler.archive.timeline import Progress, Timeline, load_timeline
-from labeler.classes import DEFAULT_CLASSES, UNLABELLED
-from labeler.crossings.finding import find_crossings
+from labeler.classes import UNLABELLED, RegionClass
 from labeler.errors import LabelerError, Problem, listed
 from labeler.figures import pages
 from labeler.output import check_output
-from labeler.predictions.predictions import Predictions
-from labeler.predictions.proposals import propose
-from labeler.project.project import Project
-from labeler.review.project_crossings import project_crossings
+from labeler.progress import Progress, no_progress
 from labeler.selection.selection import Selection
 
 
@@ -36,7 +32,7 @@ def plot(
     per: str,
     minutes: float,
     overwrite: bool,
-    progress: Progress = lambda share, what: None,
+    progress: Progress = no_progress,
 ) -> Plotted:
     """A page per `range`, `day` or `crossing`; the last has `minutes` on either side."""
     from labeler.figures.writing import write_figure  # Matplotlib takes half a second to load.
@@ -44,21 +40,15 @@ def plot(
     pages.check_suffix(output)
     if per == "range" or output.suffix.lower() == ".pdf":
         check_output(output, overwrite)
-    start, stop, reach = chosen.start, chosen.stop, round(minutes * utc.MINUTE)
-    # A crossing near either end is found by what lies beyond it.
-    near = chosen.everything.select(chosen.probe, start - reach, stop + reach)
-    choice = choose(model, chosen.project)
-    timeline = load_timeline(near, chosen.probe, simulated=chosen.simulated, progress=progress)
-    slots, problems = timeline.archive.ion_slots, list(timeline.archive.problems)
-    predict_files(
-        slots,
-        choice,
-        on_problem=problems.append,
-        on_slot=lambda slot: progress(slots.index(slot) / len(slots), "Predicting"),
+    start, stop, margin = chosen.start, chosen.stop, round(minutes * utc.MINUTE)
+    choice, span = choose(model, chosen.project), (start - margin, stop + margin)
+    proposed = propose_range(
+        chosen.project, chosen.everything, chosen.probe, span, choice, progress
     )
-    subject = subject_of(timeline, choice, chosen.project)
+    timeline, problems = proposed.timeline, proposed.problems
+    subject = subject_of(proposed, chosen.classes if chosen.project else choice.classes())
     if per == "crossing":
-        wanted = pages.page_a_crossing(subject, start, stop, reach)
+        wanted = pages.page_a_crossing(subject, start, stop, margin)
     else:
         wanted = (pages.page_a_day if per == "day" else pages.one_page)(subject, start, stop)
     if not wanted:
@@ -71,15 +61,10 @@ def plot(
     return Plotted(files, len(wanted), timeline.simulated, problems)
 
 
-def subject_of(timeline: Timeline, choice: Choice, project: Project | None = None) -> pages.Subject:
-    """With the predictions that are in the cache: see `classifier.prediction.predict_files`."""
-    samples, probe = timeline.samples, timeline.probe
-    classes = project.classes if project else choice.classes(DEFAULT_CLASSES)
-    predictions = Predictions.on(samples, choice.cached(timeline.archive.ion_slots), classes)
+def subject_of(proposed: Proposed, classes: Sequence[RegionClass]) -> pages.Subject:
+    timeline, project = proposed.timeline, proposed.project
+    labels = np.full(len(timeline.samples), UNLABELLED, np.int8)
     if project:
-        labels = project.labels.at(probe, samples.centre)[0]
-        search = project_crossings(project, timeline, predictions)
-    else:
-        labels = np.full(len(samples), UNLABELLED, np.int8)
-        search = find_crossings(probe, samples, propose(samples, predictions), burst=timeline.burst)
-    return pages.Subject(timeline, predictions, labels, classes, search.crossings)
+        labels = project.labels.at(timeline.probe, timeline.samples.centre)[0]
+    crossings = proposed.crossings().crossings
+    return pages.Subject(timeline, proposed.predictions, labels, tuple(classes), crossings)

@@ -16,7 +16,7 @@ from labeler.exchange.formats import rows
 from labeler.exchange.formats.lists import interval_columns, write_intervals
 from labeler.exchange.formats.sheet import Sheet, column_key
 from labeler.exchange.importing import ImportPlan
-from labeler.labels.intervals import Provenance, intervals
+from labeler.labels.intervals import intervals
 from labeler.project import class_table
 from labeler.project.project import Project, is_project
 from labeler.selection.arguments import (
@@ -35,7 +35,20 @@ _TABLE = "a Python table"
 
 
 def new_project(folder: PathLike, data: Data = None) -> Path:
-    """Make a project on some MMS files and folders, and return its folder."""
+    """Make a project.
+
+    Parameters
+    ----------
+    folder : path
+        Where it is to be. The folder is made if need be.
+    data : path or list of paths, optional
+        MMS files and folders. By default, pyspedas's data folder.
+
+    Returns
+    -------
+    pathlib.Path
+        The project's folder.
+    """
     with Project.create(path_of(folder), existing(paths_of(data))) as project:
         project.settle_kind_by(project.archive())
         return project.folder
@@ -44,26 +57,69 @@ def new_project(folder: PathLike, data: Data = None) -> Path:
 def add_class(
     project: PathLike, name: str, parent: str, *, token: str = "", colour: str = ""
 ) -> str:
-    """Add a class of your own, as a part of the region `parent`. Returns its token."""
+    """Add a class of your own to a project.
+
+    Parameters
+    ----------
+    project : path
+        The project's folder.
+    name : str
+        Such as "Plasma sheet".
+    parent : str
+        The region that it counts as: SW, IF, MSH or MSP.
+    token : str, optional
+        What files call it. By default, the name's initials.
+    colour : str, optional
+        Such as "#882255".
+
+    Returns
+    -------
+    str
+        The token.
+    """
     with Project(path_of(project), edit=True) as opened:
         region = rows.class_code(parent, DEFAULT_CLASSES)
         return class_table.add(opened, name, region, token=token, colour=colour).token
 
 
 def read_labels(source: PathLike) -> pd.DataFrame:
-    """The intervals and notes of a project, or of any label file that can be imported."""
+    """Read the labels and notes of a project, or of any file that can be imported.
+
+    Parameters
+    ----------
+    source : path
+        A project's folder, or a label file.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each interval or note, with the columns of an exported list. `start` and `stop`
+        are UTC, and `start_tt2000` and `stop_tt2000` are exact, in nanoseconds.
+    """
     contents = reading.read_labels(path_of(source))
     if contents.markers and not contents.interval_count:
         raise LabelerError(f"{source} lists crossings, not labels; use read_crossings")
     start, stop, texts = interval_columns(contents)
     table = pd.DataFrame({"start": timestamps(start), "stop": timestamps(stop), **texts})
     table["probe"] = pd.array([int(each) if each else None for each in texts["probe"]], "Int8")
+    table["checked"] = table["checked"] == "true"
     table["simulated"] = pd.array([contents.simulated] * len(table), "boolean")
     return table.assign(start_tt2000=start, stop_tt2000=stop)
 
 
 def read_crossings(source: PathLike) -> pd.DataFrame:
-    """A list of crossings that this program wrote, or the shock list of Lalti et al."""
+    """Read a list of crossings that this program wrote, or the shock list of Lalti et al.
+
+    Parameters
+    ----------
+    source : path
+        The file.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Indexed by UTC time, with `epoch_tt2000`, `probe`, `kind` and `direction`.
+    """
     contents = reading.read_labels(path_of(source))
     if contents.interval_count:
         raise LabelerError(f"{source} holds labels, not crossings; use read_labels")
@@ -87,9 +143,18 @@ def write_labels(
 ) -> None:
     """Lay a table over a project's labels as one undoable step, or write it as a list.
 
-    The table has `start`, `stop` and `label`, or a row for each sample, as `classify` gives.
-    With `keep_mine`, it fills only what is unlabelled. The suffix picks a list's format, and
-    `overwrite` lets it replace a file.
+    Parameters
+    ----------
+    target : path
+        A project's folder, or a .csv, .txt (AMDA), .xml (VOTable) or .json (SciQLop) file.
+    table : pandas.DataFrame
+        With `start`, `stop` and `label`, or with a row for each sample, as `classify` gives.
+    probe : int, optional
+        The spacecraft. By default the table's own, or the project's only one.
+    keep_mine : bool
+        Leave the project's labels where they differ.
+    overwrite : bool
+        Replace an existing file.
     """
     path, probe = path_of(target), checked_probe(probe)
     if is_project(path):
@@ -137,31 +202,58 @@ def _cells(column: "pd.Series[Any]") -> list[str]:
 
 def paint(
     project: PathLike, start: Time, stop: Time, label: str | None, *, probe: int | None = None
-) -> None:
-    """Give [start, stop) a class, as one undoable step. None erases."""
+) -> str:
+    """Give a range of time a class, as a stroke of the brush does. The labels count as checked.
+
+    Parameters
+    ----------
+    project : path
+        The project's folder. Its window must be closed.
+    start, stop : time
+        The range in UTC; the stop is exclusive.
+    label : str or None
+        A class's token or name. None erases.
+    probe : int, optional
+        The spacecraft, needed only if the project has several.
+
+    Returns
+    -------
+    str
+        The undoable step's description. It says if reviewed crossings in the range were removed.
+    """
     if start is None or stop is None:
         raise LabelerError("give both the start and the stop")
     first, last = np.array(span(start, stop))[:, None]
     with Project(path_of(project), edit=True) as opened:
         code = UNLABELLED if label is None else rows.class_code(str(label), opened.classes)
-        opened.labels.write(
-            {checked_probe(probe) or opened.only_probe(): intervals(first, last, code)},
-            [Provenance.painted()],
-            "Erase from Python" if code == UNLABELLED else f"Paint {label} from Python",
-        )
+        probe = checked_probe(probe) or opened.only_probe()
+        description = "Erase from Python" if code == UNLABELLED else f"Paint {label} from Python"
+        edit = opened.labels.paint(probe, intervals(first, last, code), description)
+    return edit.description if edit else "Nothing was changed"
 
 
 def undo(project: PathLike) -> str | None:
-    """Take back the last step, whoever made it. Returns its description, if there is one."""
+    """Take back a project's last step, whoever made it.
+
+    Parameters
+    ----------
+    project : path
+        The project's folder. Its window must be closed.
+
+    Returns
+    -------
+    str or None
+        The step's description, or None if there is no step.
+    """
     with Project(path_of(project), edit=True) as opened:
-        edit = opened.labels.undo()
+        edit = opened.history.undo()
     return edit.description if edit else None
 
 
 def redo(project: PathLike) -> str | None:
-    """The reverse of `undo`."""
+    """Do again the step that `undo` took back. It takes and returns what `undo` does."""
     with Project(path_of(project), edit=True) as opened:
-        edit = opened.labels.redo()
+        edit = opened.history.redo()
     return edit.description if edit else None
 
 
@@ -174,7 +266,28 @@ def import_labels(
     label: str = "",
     probe: int | None = None,
 ) -> str:
-    """As the `import` command: one undoable step, or a read-only track. Says what it did."""
+    """Bring a file's labels into a project as one undoable step, as the `import` command does.
+
+    Parameters
+    ----------
+    project : path
+        The project's folder. Its window must be closed.
+    file : path
+        A label file or list of any supported format.
+    reference : bool
+        Keep it as a read-only track, beside the labels.
+    keep_mine : bool
+        Leave the project's labels where they differ.
+    label : str, optional
+        The class of a list that has only times.
+    probe : int, optional
+        The spacecraft. By default the one that the file names, or the project's only one.
+
+    Returns
+    -------
+    str
+        What was done.
+    """
     with Project(path_of(project), edit=True) as opened:
         plan = ImportPlan.read(opened, path_of(file), checked_probe(probe), label)
         if reference or plan.contents.markers:
@@ -183,6 +296,21 @@ def import_labels(
 
 
 def merge(project: PathLike, other: PathLike, *, probe: int | None = None) -> str:
-    """As the `merge` command: conflicts are kept as a track, for review. Says what it did."""
+    """Add a colleague's work as one undoable step. Conflicts are kept as a track, for review.
+
+    Parameters
+    ----------
+    project : path
+        The project's folder. Its window must be closed.
+    other : path
+        Another project, or an export of one.
+    probe : int, optional
+        The spacecraft. By default, all.
+
+    Returns
+    -------
+    str
+        What was done.
+    """
     with Project(path_of(project), edit=True) as opened:
         return ImportPlan.read(opened, path_of(other), checked_probe(probe)).merge(opened)

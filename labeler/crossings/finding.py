@@ -23,7 +23,7 @@ from labeler.predictions.proposals import (
 )
 
 _LONGEST_BRIDGE: Final = 5 * utc.MINUTE
-_SEAM_REACH: Final = 7
+_SEAM_MARGIN: Final = 7
 _SIDE_SAMPLES: Final = 8
 _MIXED_MARGIN: Final = 0.2
 _MIXED_SAMPLES: Final = 2
@@ -37,11 +37,13 @@ RULES: Final = (
     "The direction is +1 towards the Earth, and -1 away from it.",
     f"Up to {_LONGEST_BRIDGE // utc.MINUTE} minutes of UNK are bridged. A data gap never is.",
     "Where labels end and proposals begin there is no crossing, unless the proposals have "
-    f"that crossing themselves within {_SEAM_REACH} samples.",
+    f"that crossing themselves within {_SEAM_MARGIN} samples.",
     "The bounds are the centres of the last sample on one side and the first on the other. The "
     "time is where the model's probabilities change over between them, or else their middle.",
     f"The confidence is the mean probability of the less clear side, over {_SIDE_SAMPLES} "
     "samples. A label that a person made or confirmed counts as certain.",
+    "A crossing with a verdict keeps its times, and stays whatever the model says. "
+    "Only a stroke across it removes it.",
     "Burst coverage is 'unknown' unless a burst file of that day was at hand.",
     f"A mixed region is {_MIXED_SAMPLES} or more samples in a row whose two likeliest regions "
     f"differ by less than {_MIXED_MARGIN} in probability.",
@@ -90,7 +92,9 @@ def find_crossings(
         side_of[each.code] = SIDE_OF[each.parent]
     proposed = side_of[proposals.codes.view(np.uint8)]
     side = np.where(labelled, side_of[labels.view(np.uint8)], proposed)
-    side[with_holes_filled(labelled) & ~labelled] = NOWHERE  # A few samples that the brush missed.
+    # A few samples that a correction missed. Beside accepted proposals they keep their own.
+    corrected = labelled & (side != proposed)
+    side[with_holes_filled(corrected) & ~labelled] = NOWHERE
     changes = _changes(samples, side)
     seam = labelled[changes.before] != labelled[changes.after]
     changes = changes.only(~seam | _also_in(changes, _changes(samples, proposed)))
@@ -112,7 +116,7 @@ def find_crossings(
             Source.LABELS if both else Source.MODEL
             for both in labelled[changes.before] & labelled[changes.after]
         ],
-        _burst_coverage(time, burst),
+        burst_coverage(time, burst),
         strict=True,
     )
     covered = labelled | (predictions.model >= 0)
@@ -147,8 +151,8 @@ def _also_in(changes: _Changes, others: _Changes) -> Mask:
     found = np.zeros(len(changes.old), bool)
     for old, new in set(zip(changes.old.tolist(), changes.new.tolist(), strict=True)):
         alike = others.only((others.old == old) & (others.new == new))
-        begun = np.searchsorted(alike.before, changes.after + _SEAM_REACH)
-        ended = np.searchsorted(alike.after, changes.before - _SEAM_REACH, side="right")
+        begun = np.searchsorted(alike.before, changes.after + _SEAM_MARGIN)
+        ended = np.searchsorted(alike.after, changes.before - _SEAM_MARGIN, side="right")
         found |= (changes.old == old) & (changes.new == new) & (begun > ended)
     return found
 
@@ -167,18 +171,18 @@ def _times(samples: Samples, changes: _Changes, proposals: Proposals) -> Epochs:
 def _confidence(changes: _Changes, proposals: Proposals, certain: Mask) -> Array:
     steps = np.arange(_SIDE_SAMPLES)
     means = []
-    for side, nearest, way, length in (
+    for side, nearest, direction, length in (
         (changes.old, changes.before, -1, changes.before + 1 - changes.begin),
         (changes.new, changes.after, 1, changes.end - changes.after),
     ):
         inside = steps < length[:, None]
-        sample = nearest[:, None] + way * steps * inside
+        sample = nearest[:, None] + direction * steps * inside
         probability = np.where(certain[sample], 1, proposals.sides[side[:, None], sample])
         means.append((probability * inside).sum(axis=1) / inside.sum(axis=1))
     return np.asarray(np.minimum(np.minimum(*means), 1))
 
 
-def _burst_coverage(time: Epochs, burst: tuple[Epochs, Epochs] | None) -> list[Burst]:
+def burst_coverage(time: Epochs, burst: tuple[Epochs, Epochs] | None) -> list[Burst]:
     if burst is None:
         return [Burst.UNKNOWN] * len(time)
     covered = containing(*burst, time) >= 0

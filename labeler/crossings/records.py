@@ -1,7 +1,7 @@
 """What a search for crossings gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 
@@ -49,6 +49,12 @@ class Crossing:
     verdict: Verdict = Verdict.UNREVIEWED
     exact: bool = False
     """Whether a person set the time."""
+
+    def timed_by_hand(self, time: int) -> "Crossing":
+        """Confirmed, at a time that a person chose."""
+        bounds = min(self.earliest, time), max(self.latest, time)
+        moved = replace(self, time=time, earliest=bounds[0], latest=bounds[1])
+        return replace(moved, exact=True, verdict=Verdict.CONFIRMED)
 
     @property
     def stands(self) -> bool:

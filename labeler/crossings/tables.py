@@ -5,12 +5,17 @@ import math
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
+
+import numpy as np
 
 from labeler import utc
+from labeler.arrays import Array
 from labeler.crossings.finding import RULES
 from labeler.crossings.records import Crossing, Search
 from labeler.output import atomic_output
+
+TIME_COLUMNS: Final = ("time", "earliest", "latest")
 
 
 def companions(path: Path) -> tuple[Path, Path]:
@@ -38,24 +43,38 @@ def _number(value: float) -> str:
     return "" if math.isnan(value) else f"{value:.3f}"
 
 
-def crossing_columns(crossings: Sequence[Crossing]) -> dict[str, list[Any]]:
+def crossing_values(crossings: Sequence[Crossing]) -> dict[str, Array]:
+    """The columns of every list of crossings. Those of `TIME_COLUMNS` are TT2000."""
+
+    def column(name: str, kind: type) -> Array:
+        return np.array([getattr(each, name) for each in crossings], kind)
+
+    position = column("position_re", float).reshape(-1, 3)
     return {
-        "time": _times(each.time for each in crossings),
-        "probe": [each.probe for each in crossings],
-        "kind": [each.kind for each in crossings],
-        "direction": [each.direction for each in crossings],
-        "earliest": _times(each.earliest for each in crossings),
-        "latest": _times(each.latest for each in crossings),
-        **{
-            f"{axis}_gse_re": [_number(each.position_re[number]) for each in crossings]
-            for number, axis in enumerate("xyz")
-        },
-        "confidence": [_number(each.confidence) for each in crossings],
-        "source": [each.source for each in crossings],
-        "burst": [each.burst for each in crossings],
-        "verdict": [each.verdict for each in crossings],
-        "time_set_by_hand": [str(each.exact).lower() for each in crossings],
+        "time": column("time", np.int64),
+        "probe": column("probe", int),
+        "kind": column("kind", str),
+        "direction": column("direction", int),
+        **{name: column(name, np.int64) for name in ("earliest", "latest")},
+        **{f"{axis}_gse_re": values for axis, values in zip("xyz", position.T, strict=True)},
+        "confidence": column("confidence", float),
+        **{name: column(name, str) for name in ("source", "burst", "verdict")},
+        "time_set_by_hand": column("exact", bool),
     }
+
+
+def crossing_columns(crossings: Sequence[Crossing]) -> dict[str, list[str]]:
+    """The same as text."""
+    return {
+        name: _times(values)
+        if name in TIME_COLUMNS
+        else list(map(_number if values.dtype == float else _word, values.tolist()))
+        for name, values in crossing_values(crossings).items()
+    }
+
+
+def _word(value: object) -> str:
+    return str(value).lower()
 
 
 def _mixed_columns(search: Search) -> dict[str, list[Any]]:
@@ -71,10 +90,9 @@ def _mixed_columns(search: Search) -> dict[str, list[Any]]:
 def _write_table(path: Path, columns: dict[str, list[Any]], simulated: bool) -> None:
     with path.open("w", newline="", encoding="utf-8") as stream:
         table = csv.writer(stream, lineterminator="\n")
-        table.writerow([*columns, *["simulated"] * simulated])
-        table.writerows(
-            [*row, *["true"] * simulated] for row in zip(*columns.values(), strict=True)
-        )
+        table.writerow([*columns, "simulated"] if simulated else columns)
+        rows = zip(*columns.values(), strict=True)
+        table.writerows(([*row, "true"] for row in rows) if simulated else rows)
 
 
 def account(search: Search) -> str:
@@ -93,7 +111,7 @@ def account(search: Search) -> str:
             for time, each in zip(_times(each.time for each in aside), aside, strict=True)
         ],
     }
-    lines = ["Crossings found by MMS Labeler" + " in SIMULATED data" * search.simulated]
+    lines = ["Crossings found by MMS Labeler" + (" in SIMULATED data" if search.simulated else "")]
     for title, entries in sections.items():
         lines += ["", f"{title}:", *(f"  {entry}" for entry in entries or ["none"])]
     return "\n".join(lines) + "\n"

@@ -10,20 +10,19 @@ import numpy as np
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import mixing
-from labeler.arrays import Codes, Mask
-from labeler.classes import TOKENS, RegionClass
+from labeler.arrays import Mask
+from labeler.classes import TOKENS, UNLABELLED, RegionClass, map_codes, tokens_by_code
 from labeler.errors import LabelerError
 from labeler.exchange.contents import ANY_PROBE, NO_INTERVALS, Contents
 from labeler.exchange.merge_extras import MergeExtras
 from labeler.exchange.reading import read_labels
 from labeler.exchange.references import CONFLICTS, References
-from labeler.labels.intervals import Intervals, Origin, Provenance, without
-from labeler.labels.spans import length, paired
+from labeler.labels.intervals import Intervals, Origin, Provenance, length, paired, without
 from labeler.project import class_table
-from labeler.project.notes import Note, Notes
+from labeler.project.history import OpenStep
+from labeler.project.notes import Note
 from labeler.project.project import Project, file_of, is_project, is_simulated
-from labeler.project.review_store import is_unchecked
-from labeler.project.schema import NOTE_TRIGGERS
+from labeler.project.review_store import is_bulk_accepted
 from labeler.words import counted
 
 
@@ -71,11 +70,11 @@ class ImportPlan:
     contents: Contents
     overlaps: Mapping[int, Overlap]
     mine: Sequence[Provenance]
-    """The project's, for the `made` of each overlap's `mine`."""
+    """The project's, for the `provenance_id` of each overlap's `mine`."""
     new_classes: Sequence[RegionClass]
     new_notes: Sequence[Note]
     history: object
-    belongings: MergeExtras = MergeExtras()
+    extras: MergeExtras = MergeExtras()
 
     @classmethod
     def read(
@@ -96,7 +95,7 @@ class ImportPlan:
             return plan
         with Project(path) as other:
             probes = [probe] if probe else range(1, 5)
-            return replace(plan, belongings=MergeExtras.lacking(project, other, probes))
+            return replace(plan, extras=MergeExtras.lacking(project, other, probes))
 
     @classmethod
     def of(
@@ -106,7 +105,7 @@ class ImportPlan:
         store, overlaps = project.labels, {}
         provenance = [_as_stored(each, name) for each in contents.provenance]
         ours_unchecked, theirs_unchecked = (
-            np.array([is_unchecked(each) for each in side], bool)
+            np.array([is_bulk_accepted(each) for each in side], bool)
             for side in (store.provenance, provenance)
         )
         for whose, theirs in contents.intervals.items():
@@ -123,16 +122,13 @@ class ImportPlan:
             fresh = without(theirs, pieces[~(same & confirms)])
             overlaps[whose] = Overlap(fresh, agreeing, conflicts, mine[~same])
         known = {each.token for each in project.classes}
-        notes = Notes(project.database)
-        had = {(n.probe, n.start, n.stop, n.text) for p in contents.probes for n in notes.within(p)}
-        new_notes = {(n.probe, n.start, n.stop, n.text): n for n in contents.notes}
         return cls(
             name,
             replace(contents, provenance=provenance, samples={}),
             overlaps,
             list(store.provenance),
             [each for each in contents.classes if each.token not in known],
-            [note for identity, note in new_notes.items() if identity not in had],
+            project.notes.lacking(contents.notes),
             _history(project),
         )
 
@@ -147,13 +143,14 @@ class ImportPlan:
         """
         if self.contents.markers:
             raise LabelerError(f"{self.name} lists crossings, not labels; import it as a track")
-        with self._storing(project):
-            changed = self._write(project, f"{verb} {self.name}", overwrite)
-        if not changed:
+        with self._storing(project, f"{verb} {self.name}") as step:
+            self._write(project, overwrite)
+        if not (step.edit or self.new_classes or self.extras.models or self.extras.layers):
             return f"Nothing in {self.name} is new."
-        fate = "were replaced" if overwrite else "were kept"
-        differing = f" The labels that differed {fate}." * bool(self.conflict_count)
-        return f"{verb.removesuffix('e')}ed {self.name}.{differing}"
+        done = f"{verb.removesuffix('e')}ed {self.name}."
+        if self.conflict_count:
+            done += f" The labels that differed were {'replaced' if overwrite else 'kept'}."
+        return done
 
     def merge(self, project: Project) -> str:
         """Take what is not in conflict, and keep the other side of the rest as a track."""
@@ -161,61 +158,42 @@ class ImportPlan:
             return self.into_labels(project, "Merge")
         rows = {p: each.conflicts for p, each in self.overlaps.items() if len(each.conflicts)}
         theirs = replace(self.contents, intervals=rows, notes=(), markers=())
-        with self._storing(project):
-            self._write(project, f"Merge {self.name}", overwrite=False)
-            names = References(project.database).add(CONFLICTS + Path(self.name).stem, theirs)
+        with self._storing(project, f"Merge {self.name}"):
+            self._write(project, overwrite=False)
+            names = References(project.history).add(CONFLICTS + Path(self.name).stem, theirs)
         return (
             f"Merged {self.name}, but for {counted(self.conflict_count, 'conflict')}. Your labels "
             f"stand there until you review them against the track {_quoted(names)}."
         )
 
     def keep_as_reference(self, project: Project) -> str:
-        with self._storing(project):
+        with self._storing(project, f"Import {self.name} as a track"):
             title = self.contents.title or Path(self.name).stem
-            names = References(project.database).add(title, self.contents)
+            names = References(project.history).add(title, self.contents)
         return f"Kept as the reference track {_quoted(names)}."
 
     @contextmanager
-    def _storing(self, project: Project) -> Iterator[None]:
-        known = len(project.labels.provenance)
-        try:
-            with project.database.transaction():
-                if _history(project) != self.history:
-                    raise LabelerError(f"the labels have changed since {self.name} was read")
-                if self.contents.simulated is not None:
-                    project.settle_kind(self.contents.simulated)
-                yield
-        except BaseException:
-            if len(project.labels.provenance) != known:
-                del project.labels  # Its memory ran ahead of a transaction that did not commit.
-            raise
+    def _storing(self, project: Project, description: str) -> Iterator[OpenStep]:
+        with project.history.step(description) as step:
+            if _history(project) != self.history:
+                raise LabelerError(f"the labels have changed since {self.name} was read")
+            if self.contents.simulated is not None:
+                project.settle_kind(self.contents.simulated)
+            yield step
 
-    def _write(self, project: Project, description: str, overwrite: bool) -> bool:
+    def _write(self, project: Project, overwrite: bool) -> None:
         codes, changes = _add_classes(project, self.new_classes), {}
         for probe, each in self.overlaps.items():
             whole = self.contents.intervals[probe]
             changes[probe] = without(whole, each.agreeing) if overwrite else each.fresh.copy()
         used = np.unique(np.concatenate([NO_INTERVALS, *changes.values()])["provenance_id"])
         for rows in changes.values():
-            rows["code"], rows["provenance_id"] = (
-                codes[rows["code"]],
-                np.searchsorted(used, rows["provenance_id"]),
-            )
-        made = [self.contents.provenance[number] for number in used.tolist()]
-        # Notes alone make a step too, and every step adds provenance, by which it is noticed.
-        noted = next(((n.probe, n.start, n.stop) for n in self.new_notes), None)
-        made = made or [Provenance(Origin.IMPORTED, self.name)]
-        edit = project.labels.write(changes, made, description, noted)
-        Notes(project.database).add(self.new_notes)
-        if edit and self.new_notes:
-            with project.database.transaction() as sql:
-                for trigger in NOTE_TRIGGERS:
-                    sql.execute(trigger)
-                sql.executemany(
-                    "INSERT INTO imported_notes VALUES (?, 0, ?, ?, ?, ?, ?)",
-                    [(edit.id, *vars(note).values()) for note in self.new_notes],
-                )
-        return self.belongings.store(project) or bool(edit or self.new_classes)
+            rows["code"] = map_codes(rows["code"], codes, UNLABELLED)
+            rows["provenance_id"] = np.searchsorted(used, rows["provenance_id"])
+        provenance = [self.contents.provenance[number] for number in used.tolist()]
+        project.labels.write(changes, provenance, self.name)
+        project.notes.add(self.new_notes)
+        self.extras.store(project)
 
     def summary(self) -> list[str]:
         """What the file holds, and what it would change."""
@@ -229,31 +207,31 @@ class ImportPlan:
         if self.conflict_count:
             mine = np.concatenate([part.mine for part in parts])
             origins = np.array([each.origin for each in self.mine])[mine["provenance_id"]]
-            shares = ", ".join(
+            amounts = ", ".join(
                 f"{utc.duration(length(mine[origins == origin]))} {origin.name.lower()}"
                 for origin in Origin
                 if origin in origins
             )
-            lines.append(f"Labelled differently here: {shares}.")
+            lines.append(f"Labelled differently here: {amounts}.")
         lines += [
             f"New class: {each.token} ({each.name}), part of {TOKENS[each.parent]}."
             for each in self.new_classes
         ]
-        return lines + self.belongings.summary()
+        return lines + self.extras.summary()
 
     def conflict_rows(self, most: int) -> Sequence[tuple[str, ...]]:
         """The first conflicts as text: spacecraft, start, stop, my label, and theirs."""
-        tokens = {each.code: each.token for each in self.contents.classes}
+        tokens = tokens_by_code(self.contents.classes)
         return [
             (
                 f"MMS{probe}",
                 utc.show(start),
                 utc.show(stop),
-                f"{tokens[mine]} ({self.mine[i_made].author})",
-                f"{tokens[theirs]} ({self.contents.provenance[they_made].author})",
+                f"{tokens[mine]} ({self.mine[my_id].author})",
+                f"{tokens[theirs]} ({self.contents.provenance[their_id].author})",
             )
             for probe, each in self.overlaps.items()
-            for (start, stop, mine, i_made), (_, _, theirs, they_made) in zip(
+            for (start, stop, mine, my_id), (_, _, theirs, their_id) in zip(
                 each.mine[:most].tolist(), each.conflicts[:most].tolist(), strict=True
             )
         ][:most]
@@ -271,18 +249,17 @@ def _between_samples(pieces: Intervals, contents: Contents, probe: int) -> Mask:
 
 def _history(project: Project) -> object:
     """Changes with every edit, undo and redo."""
-    edits = project.database.query("SELECT count(*) FROM provenance")
-    return project.database.setting("head"), edits, project.classes
+    return project.history.undoable, len(project.labels.provenance), project.classes
 
 
-def _as_stored(made: Provenance, name: str) -> Provenance:
+def _as_stored(given: Provenance, name: str) -> Provenance:
     """Labels keep how they were made, except that projects hold no bare predictions."""
-    if made.origin != Origin.PREDICTED:
-        return made
+    if given.origin != Origin.PREDICTED:
+        return given
     return replace(
-        made,
+        given,
         origin=Origin.IMPORTED,
-        source=name if made.source == name else f"{name}, {made.source}",
+        source=name if given.source == name else f"{name}, {given.source}",
     )
 
 
@@ -290,9 +267,9 @@ def _quoted(names: Sequence[str]) -> str:
     return ", ".join(f"'{name}'" for name in names)
 
 
-def _add_classes(project: Project, classes: Sequence[RegionClass]) -> Codes:
-    """Returns a table from their codes as they came to their codes in the project."""
-    codes = np.arange(256).astype(np.int8)
+def _add_classes(project: Project, classes: Sequence[RegionClass]) -> dict[int, int]:
+    """Returns the project's code for each code of the incoming labels."""
+    codes = {each.code: each.code for each in project.classes}
     for each in classes:
         taken = {word.casefold() for c in project.classes for word in (c.token, c.name)}
         name = each.token if each.name.casefold() in taken else each.name
@@ -302,16 +279,17 @@ def _add_classes(project: Project, classes: Sequence[RegionClass]) -> Codes:
 
 
 def describe(contents: Contents) -> list[str]:
-    lines = [f"Format: {'SIMULATED ' * bool(contents.simulated)}{contents.format}."]
+    lines = [f"Format: {'SIMULATED ' if contents.simulated else ''}{contents.format}."]
     for probe, rows in contents.intervals.items():
         if len(rows):
-            shares = ", ".join(
+            amounts = ", ".join(
                 f"{each.token} {utc.duration(length(own))}"
                 for each in contents.classes
                 if len(own := rows[rows["code"] == each.code])
             )
-            reach = f"{utc.show(rows['start'][0])} to {utc.show(rows['stop'][-1])}"
-            lines.append(f"MMS{probe}: {counted(len(rows), 'interval')}, {reach}: {shares}.")
+            extent = f"{utc.show(rows['start'][0])} to {utc.show(rows['stop'][-1])}"
+            lines.append(f"MMS{probe}: {counted(len(rows), 'interval')}, {extent}: {amounts}.")
     for noun, many in (("note", contents.notes), ("marker", contents.markers)):
-        lines += [f"{counted(len(many), noun)}."] * bool(many)
+        if many:
+            lines.append(f"{counted(len(many), noun)}.")
     return [*lines, *contents.remarks]

@@ -3,24 +3,25 @@
 import json
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
-from itertools import count
+from itertools import chain, count
 from typing import Final
 
 import numpy as np
 
 from labeler.arrays import Array
-from labeler.classes import RegionClass
+from labeler.classes import UNK, RegionClass, map_codes
 from labeler.errors import LabelerError
 from labeler.exchange.contents import Contents
-from labeler.labels.intervals import INTERVAL, Intervals
-from labeler.project.database import Database
+from labeler.labels.intervals import Intervals
+from labeler.project.history import History
+from labeler.project.label_store import packed, unpacked
 from labeler.words import counted
 
 MOST_TRACKS: Final = 12
 """For each spacecraft: more would leave the timeline no room."""
 CONFLICTS: Final = "Conflicts with "
 """Begins the name of a track that holds the other side of a merge's conflicts."""
-_STORED_INTERVAL: Final = INTERVAL.newbyteorder("<")
+_CONTENT: Final = "classes, intervals, markers, kinds, note_spans, notes"
 _MARKER: Final = np.dtype([("time", "<i8"), ("kind", "<i4"), ("direction", "i1")])
 _SPAN: Final = np.dtype([("start", "<i8"), ("stop", "<i8")])
 
@@ -42,11 +43,10 @@ class Reference:
 
     def intervals_in(self, classes: Sequence[RegionClass]) -> Intervals:
         """With the codes of `classes`. A class that they lack counts as its parent region."""
-        codes, table = {each.token: each.code for each in classes}, np.zeros(256, np.int8)
-        for each in self.classes:
-            table[each.code] = codes.get(each.token, each.parent)
+        codes = {each.token: each.code for each in classes}
+        known = {each.code: codes.get(each.token, each.parent) for each in self.classes}
         rows = self.intervals.copy()
-        rows["code"] = table[rows["code"]]
+        rows["code"] = map_codes(rows["code"], known, UNK)
         return rows
 
     def summary(self) -> str:
@@ -59,26 +59,25 @@ class Reference:
 
 
 class References:
-    """A project's reference tracks: `References(project.database)`."""
+    """A project's reference tracks. Adding or removing one is a step of its history."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, history: History) -> None:
+        self._history = history
 
     def names(self) -> list[str]:
-        rows = self._database.query("SELECT name FROM reference_tracks ORDER BY rowid")
-        return [name for (name,) in rows]
+        return [name for (name,) in self._history.rows("reference_tracks", "name")]
 
     def get(self, name: str) -> Reference:
-        found = self._database.query("SELECT * FROM reference_tracks WHERE name = ?", name)
+        found = self._history.rows("reference_tracks", f"probe, {_CONTENT}", "name = ?", name)
         if not found:
             names = ", ".join(f"'{each}'" for each in self.names()) or "none"
             raise LabelerError(f"there is no reference track '{name}'; the project has {names}")
-        [(_, probe, classes, rows, markers, kinds, spans, notes)] = found
+        [(probe, classes, rows, markers, kinds, spans, notes)] = found
         return Reference(
             name,
             probe,
             [RegionClass(*each) for each in json.loads(classes)],
-            np.frombuffer(rows, _STORED_INTERVAL).astype(INTERVAL),
+            unpacked(rows),
             np.frombuffer(markers, _MARKER),
             json.loads(kinds),
             np.frombuffer(spans, _SPAN),
@@ -88,30 +87,31 @@ class References:
     def add(self, name: str, contents: Contents) -> list[str]:
         """A track for each spacecraft, unless it is there already. Returns their names."""
         added, probes = [], contents.probes
-        with self._database.transaction() as sql:
+        with self._history.step(f"Add the track {name}"):
             for probe in probes:
-                taken, packed = self.names(), _packed(contents, probe)
-                stem = name + f" MMS{probe}" * (len(probes) > 1)
-                rows = sql.execute("SELECT * FROM reference_tracks WHERE probe = ?", [probe])
-                kept = {row[0]: row[2:] for row in rows}
-                if kept.get(stem) == packed:
+                taken, content = self.names(), _packed(contents, probe)
+                stem = f"{name} MMS{probe}" if len(probes) > 1 else name
+                rows = self._history.rows(
+                    "reference_tracks", f"name, {_CONTENT}", "probe = ?", probe
+                )
+                kept = {row[0]: row[1:] for row in rows}
+                if kept.get(stem) == content:
                     added.append(stem)
                     continue
                 if len(kept) >= MOST_TRACKS:
                     raise LabelerError(
                         f"MMS{probe} has {MOST_TRACKS} reference tracks, the limit; remove one"
                     )
-                options = (stem + f" ({number})" * (number > 1) for number in count(1))
+                options = chain([stem], (f"{stem} ({number})" for number in count(2)))
                 added.append(next(each for each in options if each not in taken))
-                sql.execute(
-                    "INSERT INTO reference_tracks VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                    (added[-1], probe, *packed),
-                )
+                self._history.add("reference_tracks", [(added[-1], probe, *content)])
         return added
 
     def remove(self, name: str) -> None:
         self.get(name)
-        self._database.query("DELETE FROM reference_tracks WHERE name = ?", name)
+        with self._history.step(f"Remove the track {name}"):
+            ids = self._history.ids("reference_tracks", "name = ?", name)
+            self._history.remove("reference_tracks", ids)
 
 
 def _packed(contents: Contents, probe: int) -> tuple[str | bytes, ...]:
@@ -120,7 +120,7 @@ def _packed(contents: Contents, probe: int) -> tuple[str | bytes, ...]:
     kinds = {kind: n for n, kind in enumerate(dict.fromkeys(each.kind for each in markers))}
     return (
         json.dumps([astuple(each) for each in contents.classes]),
-        contents.of_probe(probe).astype(_STORED_INTERVAL).tobytes(),
+        packed(contents.of_probe(probe)),
         np.array([(m.time, kinds[m.kind], m.direction) for m in markers], _MARKER).tobytes(),
         json.dumps(list(kinds)),
         np.array([(note.start, note.stop) for note in notes], _SPAN).tobytes(),

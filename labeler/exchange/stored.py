@@ -9,7 +9,6 @@ from labeler.exchange.contents import Contents
 from labeler.exchange.label_kinds import ALL_LABELS, of_kinds
 from labeler.labels.intervals import clipped
 from labeler.progress import Progress, no_progress
-from labeler.project.notes import Notes
 from labeler.project.project import Project
 
 
@@ -24,7 +23,7 @@ def contents_of(
     probes = [probe] if probe else range(1, 5)
     with project.database.snapshot():
         store, classes = project.labels, project.classes
-        notes = [note for p in probes for note in Notes(project.database).within(p, start, stop)]
+        notes = [note for p in probes for note in project.notes.within(p, start, stop)]
     provenance, chosen = list(store.provenance), {}
     wanted = of_kinds(provenance, kinds)
     for each in probes:

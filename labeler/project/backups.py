@@ -39,6 +39,13 @@ def back_up(file: Path) -> Path | None:
     return path
 
 
+def keep_before_upgrade(database: Database) -> None:
+    """Copy a file of an earlier format to a name that never rolls away."""
+    path = database.path.parent / "backups" / f"format-{database.version}-{_now()}.sqlite"
+    with atomic_output(path) as scratch:
+        scratch.write_bytes(database.checked_copy())
+
+
 def _now() -> str:
     return time.strftime("%Y-%m-%dT%H%M%S", time.gmtime())
 

@@ -72,7 +72,7 @@ def add(
         next((key for key in OWN_KEYS if key not in keys), ""),
         parent,
     )
-    _write(project, "INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?)", *astuple(added))
+    project.database.insert("classes", [astuple(added)])
     return added
 
 
@@ -86,8 +86,8 @@ def change(
         name=region.name if name is None else _checked_name(name, others),
         colour=region.colour if colour is None else _checked_colour(colour),
     )
-    statement = "UPDATE classes SET name = ?, colour = ? WHERE code = ?"
-    _write(project, statement, changed.name, changed.colour, region.code)
+    columns: dict[str, object] = {"name": changed.name, "colour": changed.colour}
+    project.database.update("classes", columns, "code = ?", region.code)
     return changed
 
 
@@ -95,7 +95,7 @@ def why_kept(project: Project, region: RegionClass) -> str:
     """Why a class cannot be removed; empty if it can."""
     if not is_own(region):
         return f"{region.token} is one of the {len(DEFAULT_CLASSES)} classes that every project has"
-    if project.database.query("SELECT 1 FROM labels WHERE code = ? LIMIT 1", region.code):
+    if project.labels.ever_used(region.code):
         return f"{region.token} has been used: it is in the labels, or in their undo history"
     return ""
 
@@ -104,13 +104,7 @@ def remove(project: Project, region: RegionClass) -> None:
     """Remove an own class that was never used."""
     if reason := why_kept(project, region):
         raise LabelerError(f"{reason}, so it cannot be removed")
-    _write(project, "DELETE FROM classes WHERE code = ?", region.code)
-
-
-def _write(project: Project, statement: str, *values: object) -> None:
-    if not project.editable:
-        raise LabelerError(f"{project.folder} was opened for reading only")
-    project.database.query(statement, *values)
+    project.database.delete("classes", "code = ?", region.code)
 
 
 def _words(region: RegionClass) -> tuple[str, str]:

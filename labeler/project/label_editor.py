@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes, Indices, Mask
 from labeler.classes import UNLABELLED
 from labeler.labels.intervals import Intervals, Origin, Provenance, covering
-from labeler.project.label_store import Edit, LabelStore
+from labeler.project.history import Edit
+from labeler.project.label_store import LabelStore
 
 
 class LabelEditor:
@@ -18,16 +18,20 @@ class LabelEditor:
     def __init__(self, store: LabelStore, probe: int, samples: Samples) -> None:
         self.store, self.probe, self.samples = store, probe, samples
         self.codes, self.provenance_id = store.at(probe, samples.centre)
+        store.editors.add(self)
 
-    def refresh(self, start: int = utc.EARLIEST, stop: int = utc.LATEST) -> None:
-        """Catch up with an edit that was made on the store itself."""
-        part = self.samples.within(start, stop)
-        self.codes[part], self.provenance_id[part] = self.store.at(
-            self.probe, self.samples.centre[part]
-        )
+    def refresh(self, probe: int, start: int, stop: int) -> None:
+        """Read the labels of a range again. The store calls this for each change."""
+        if probe == self.probe:
+            part = self.samples.touching(start, stop)
+            labels = self.store.at(probe, self.samples.centre[part])
+            self.codes[part], self.provenance_id[part] = labels
 
     def origins(self, part: slice = slice(None)) -> Array:
         return self.store.origins(self.provenance_id[part])
+
+    def checked(self, part: slice = slice(None)) -> Mask:
+        return self.store.checked(self.provenance_id[part])
 
     def segment_at(self, index: int) -> slice:
         """The run of equal labels around a sample, up to the nearest gaps."""
@@ -44,19 +48,12 @@ class LabelEditor:
         if done[only].all():
             return None
         rows = covering(self.samples, part, code, only=only)
-        return self._write(rows, [Provenance.painted()], description)
+        return self.store.paint(self.probe, rows, description)
 
-    def accept(
-        self, part: slice, codes: Codes, source: Array, sources: Sequence[str], description: str
+    def write(
+        self, rows: Intervals, provenance: Sequence[Provenance], description: str
     ) -> Edit | None:
-        """Take a model's `codes` for the slice wherever no painted or imported label is.
-
-        `source` says for each sample which of `sources`, the models, its code came from.
-        """
-        free = (self.codes[part] == UNLABELLED) | (self.origins(part) == Origin.ACCEPTED)
-        only = free & (codes != UNLABELLED) & (codes != self.codes[part])
-        rows = covering(self.samples, part, codes, only=only, provenance_id=source)
-        return self._write(rows, [Provenance(Origin.ACCEPTED, s) for s in sources], description)
+        return self.store.write({self.probe: rows}, provenance, description)
 
     def move_edge(self, edge: int, to: int) -> Edit | None:
         """Move the boundary that lies before sample `edge`, so that it lies before sample `to`."""
@@ -75,24 +72,6 @@ class LabelEditor:
         after = slice(first := max(first, 1), stop := max(stop, first))
         differs = self.codes[after] != self.codes[first - 1 : stop - 1]
         return np.flatnonzero(differs & ~self.samples.after_gap[after]) + first
-
-    def undo(self) -> Edit | None:
-        return self._seen(self.store.undo())
-
-    def redo(self) -> Edit | None:
-        return self._seen(self.store.redo())
-
-    def _write(
-        self, rows: Intervals, provenance_id: list[Provenance], description: str
-    ) -> Edit | None:
-        return self._seen(self.store.write({self.probe: rows}, provenance_id, description))
-
-    def _seen(self, edit: Edit | None) -> Edit | None:
-        if edit and edit.probe == self.probe:
-            self.refresh(edit.start, edit.stop)
-        elif edit:
-            self.refresh()
-        return edit
 
 
 def run_around(codes: Codes, samples: Samples, index: int) -> slice:

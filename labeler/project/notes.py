@@ -7,67 +7,57 @@ from typing import Final
 from labeler import utc
 from labeler.errors import LabelerError
 from labeler.labels.intervals import login_name
-from labeler.project.database import Database
+from labeler.project.history import Edit, History
 
-SCHEMA: Final = """
-CREATE TABLE notes (
-    probe INTEGER NOT NULL, start INTEGER NOT NULL, stop INTEGER NOT NULL,
-    text TEXT NOT NULL, author TEXT NOT NULL, UNIQUE (probe, start, stop, text));
-"""
 LONGEST_NOTE: Final = 10_000
 """In characters."""
 
 
 @dataclass(frozen=True)
 class Note:
-    """What somebody wrote about [start, stop)."""
+    """What somebody wrote about [start, stop). Notes that differ only in author are the same."""
 
     probe: int
     start: int
     stop: int
     text: str
-    author: str = field(default_factory=login_name)
+    author: str = field(default_factory=login_name, compare=False)
 
 
 class Notes:
-    """A project's notes: `Notes(project.database)`. Changes join the caller's transaction."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, history: History) -> None:
+        self._history = history
 
     def within(self, probe: int, start: int = utc.EARLIEST, stop: int = utc.LATEST) -> list[Note]:
         """Those that reach into a range, in time order."""
-        query = "SELECT * FROM notes WHERE probe = ? AND stop > ? AND start < ? ORDER BY start"
-        return [Note(*row) for row in self._database.query(query, probe, int(start), int(stop))]
+        columns, reach = "probe, start, stop, text, author", "probe = ? AND stop > ? AND start < ?"
+        rows = self._history.rows("notes", columns, reach, probe, start, stop)
+        return sorted((Note(*row) for row in rows), key=lambda note: note.start)
 
-    def add(self, notes: Iterable[Note]) -> None:
-        """Blank ones, and those that the project has already, are passed over."""
-        rows = [(*_identity(note), note.author) for note in notes if note.text.strip()]
-        for _, start, _, text, _ in rows:
-            if len(text) > LONGEST_NOTE:
+    def lacking(self, notes: Iterable[Note]) -> list[Note]:
+        """Those that are neither blank, nor repeated, nor in the project already."""
+        given = dict.fromkeys(note for note in notes if note.text.strip())
+        had = {note for probe in {note.probe for note in given} for note in self.within(probe)}
+        return [note for note in given if note not in had]
+
+    def add(self, notes: Iterable[Note], description: str = "Write a note") -> Edit | None:
+        new = self.lacking(notes)
+        for note in new:
+            if len(note.text) > LONGEST_NOTE:
                 raise LabelerError(
-                    f"the note at {utc.show(start)} has {len(text):,} characters, "
+                    f"the note at {utc.show(note.start)} has {len(note.text):,} characters, "
                     f"over the limit of {LONGEST_NOTE:,}"
                 )
-        with self._database.transaction() as sql:
-            sql.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?)", rows)
+        with self._history.step(description) as step:
+            if rows := [tuple(vars(note).values()) for note in new]:
+                self._history.add("notes", rows, rows[0][:3])
+        return step.edit
 
-    def swap(self, old: Note, new: Note) -> None:
+    def replace(self, old: Note, new: Note, description: str) -> Edit | None:
         """Edit a note. A blank `new` deletes it."""
-        with self._database.transaction():
-            self.delete(old)
+        where = old.probe, old.start, old.stop
+        same = "probe = ? AND start = ? AND stop = ? AND text = ?"
+        with self._history.step(description) as step:
+            self._history.remove("notes", self._history.ids("notes", same, *where, old.text), where)
             self.add([new])
-
-    @property
-    def stamp(self) -> object:
-        """Changes when notes are added, and is far quicker than reading them."""
-        return self._database.query("SELECT (SELECT count(*) FROM notes), max(rowid) FROM notes")
-
-    def delete(self, note: Note) -> None:
-        query = "DELETE FROM notes WHERE probe = ? AND start = ? AND stop = ? AND text = ?"
-        self._database.query(query, *_identity(note))
-
-
-def _identity(note: Note) -> tuple[int, int, int, str]:
-    # SQLite would store NumPy's integers as bytes.
-    return int(note.probe), int(note.start), int(note.stop), note.text
+        return step.edit

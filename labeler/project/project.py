@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
-from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
 from typing import Final
@@ -11,32 +10,22 @@ from typing import Final
 from labeler import folders, utc
 from labeler.archive.cdf import CdfFile, Unreadable
 from labeler.archive.files import Archive, scan
-from labeler.archive.timeline import Progress, Timeline, load_timeline
-from labeler.classes import DEFAULT_CLASSES, RegionClass
+from labeler.archive.timeline import Timeline, load_timeline
+from labeler.classes import RegionClass
 from labeler.errors import LabelerError, option
 from labeler.output import atomic_output
-from labeler.project import backups, kept_models, label_store, lock, notes, review_store, verdicts
-from labeler.project import schema as exchange
-from labeler.project.database import DamagedProject, Database
+from labeler.progress import Progress, no_progress
+from labeler.project import backups, lock, migrations
+from labeler.project.database import DamagedProject, Database, StorageError
+from labeler.project.history import History
+from labeler.project.kept_models import KeptLayers, KeptModels
+from labeler.project.label_store import LabelStore
+from labeler.project.notes import Notes
+from labeler.project.review_store import ReviewStore
+from labeler.project.schema import FORMAT_VERSION
+from labeler.project.verdicts import Verdicts
 
 FILE_NAME: Final = "project.sqlite"
-FORMAT_VERSION: Final = 1
-
-_SCHEMA = """
-CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE classes (
-    code INTEGER NOT NULL UNIQUE, token TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
-    colour TEXT NOT NULL, key TEXT NOT NULL, parent INTEGER NOT NULL);
-"""
-_SCHEMAS = (
-    _SCHEMA,
-    label_store.SCHEMA,
-    kept_models.SCHEMA,
-    notes.SCHEMA,
-    review_store.SCHEMA,
-    verdicts.SCHEMA,
-    exchange.SCHEMA,
-)
 
 
 def file_of(path: Path) -> Path:
@@ -57,37 +46,47 @@ def is_writable(path: Path) -> bool:
 
 
 class Project:
-    """An open project, for one thread. Labels change only through one opened to `edit`."""
+    """An open project, for one thread. Nothing changes except through one opened to `edit`.
 
-    def __init__(self, path: Path, *, edit: bool = False) -> None:
+    A default project knows every folder that was ever opened in it. With `shown_only`, its data
+    are those that its window shows.
+    """
+
+    def __init__(self, path: Path, *, edit: bool = False, shown_only: bool = False) -> None:
         file = file_of(path)
-        self.folder = file.parent
+        self.folder, self.editable, self._shown_only = file.parent, edit, shown_only
         if not is_project(path):
             raise LabelerError(f"{path} is not a project; make one with: mms-labeler new")
         if not file.is_file():
             raise DamagedProject(file, "it is missing")
+        if edit and not is_writable(path):
+            raise LabelerError(f"{self.folder} is read-only; copy it to edit its labels")
         with ExitStack() as stack:
-            self.database = stack.enter_context(closing(Database(file)))
-            self._check_version()
             if edit:
-                if not is_writable(path):
-                    raise LabelerError(f"{self.folder} is read-only; copy it to edit its labels")
                 stack.callback(lock.hold(self.folder).release)
-                self.database.check()
+            self.database = stack.enter_context(closing(Database(file, writable=edit)))
+            if (version := self.database.version) > FORMAT_VERSION:
+                raise LabelerError(
+                    f"{self.folder} has project format {version}, and this version reads up to "
+                    f"{FORMAT_VERSION}; upgrade MMS Labeler to open it. If no newer version has "
+                    "used it, it is damaged: name a backup with mms-labeler restore --backup"
+                )
+            self.database.check()
+            if version < FORMAT_VERSION and edit:
+                backups.keep_before_upgrade(self.database)
+                migrations.upgrade(self.database)
+            elif version < FORMAT_VERSION:
+                self.database = stack.enter_context(closing(self.database.in_memory()))
+                migrations.upgrade(self.database)
+                self.database.forbid_writing()
+            if edit:
+                self._follow_a_move()
                 stack.callback(self._back_up)
-            self.editable = edit
-            self.models = kept_models.KeptModels(self.database)
             self._open = stack.pop_all()
-
-    def _check_version(self) -> None:
-        [(version,)] = self.database.query("PRAGMA user_version")
-        if version > FORMAT_VERSION:
-            raise LabelerError(
-                f"{self.folder} has project format {version}, and this version reads up to "
-                f"{FORMAT_VERSION}; upgrade MMS Labeler to open it"
-            )
-        if version < 1:
-            raise DamagedProject(self.database.path, "it is empty, or no project")
+        self.history = History(self.database)
+        self.notes, self.verdicts = Notes(self.history), Verdicts(self.history)
+        self.models, self.layers = KeptModels(self.database), KeptLayers(self.history)
+        self.review = ReviewStore(self.history)
 
     def _back_up(self) -> None:
         with suppress(LabelerError):  # A full disk must not stop a project from closing.
@@ -100,26 +99,16 @@ class Project:
             raise LabelerError(f"{folder} is a project already")
         with (
             atomic_output(folder / FILE_NAME) as scratch,
-            closing(Database(scratch)) as database,
-            database.transaction() as sql,
+            closing(Database(scratch, writable=True)) as database,
         ):
-            for statement in "".join(_SCHEMAS).split(";"):
-                sql.execute(statement)
-            sql.executemany(
-                "INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?)", map(astuple, DEFAULT_CLASSES)
-            )
-            sql.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            migrations.create(database)
         project = cls(folder, edit=True)
         project.add_roots(roots)
         return project
 
-    @classmethod
-    def open_or_create(cls, folder: Path) -> "Project":
-        return cls(folder, edit=True) if is_project(folder) else cls.create(folder)
-
     @cached_property
-    def labels(self) -> label_store.LabelStore:
-        return label_store.LabelStore(self.database, editable=self.editable)
+    def labels(self) -> LabelStore:
+        return LabelStore(self.history)
 
     @property
     def name(self) -> str:
@@ -127,12 +116,28 @@ class Project:
 
     @property
     def classes(self) -> tuple[RegionClass, ...]:
-        rows = self.database.query("SELECT * FROM classes ORDER BY rowid")
+        rows = self.database.query(
+            "SELECT code, token, name, colour, key, parent FROM classes ORDER BY id"
+        )
         return tuple(RegionClass(*row) for row in rows)
 
     @property
     def roots(self) -> list[Path]:
         """The files and folders that hold the project's data. They are never written to."""
+        return self.shown_roots if self._shown_only else self._all_roots
+
+    @property
+    def shown_roots(self) -> list[Path]:
+        shown = self.database.setting("shown")
+        return self._all_roots if shown is None else [self._found(Path(root)) for root in shown]
+
+    @property
+    def hides_data(self) -> bool:
+        """Whether it may have labels on data that `roots` leaves out."""
+        return not set(self._all_roots) <= set(self.roots)
+
+    @property
+    def _all_roots(self) -> list[Path]:
         return [self._found(self.folder / root) for root in self.database.setting("roots", [])]
 
     def _found(self, root: Path) -> Path:
@@ -143,16 +148,28 @@ class Project:
                 return (self.folder / os.path.relpath(root, former)).resolve(strict=True)
         return root
 
-    def set_roots(self, roots: Iterable[Path]) -> None:
+    def _follow_a_move(self) -> None:
+        """Note where the data are now, so that they are still found after the next move."""
+        moved = self.database.setting("folder") not in (None, str(self.folder.resolve()))
+        with suppress(OSError, StorageError):
+            if moved and all(root.exists() for root in self.shown_roots):
+                self.set_roots(self.shown_roots)
+
+    def set_roots(self, roots: Iterable[Path], *, remember_others: bool = False) -> None:
+        """Replace the data that are shown. Labels stay, whether their data do or not."""
+        shown, inside = list(dict.fromkeys(root.resolve() for root in roots)), self.folder.resolve()
+        dropped = [] if remember_others else self.shown_roots
+        others = [root.resolve() for root in self._all_roots if root not in dropped]
+        whole = dict.fromkeys([*others, *shown])
         # Data inside the project's folder are stored relative to it, so that they move with it.
-        whole = dict.fromkeys(root.resolve() for root in roots)
-        inside = self.folder.resolve()
         stored = [r.relative_to(inside) if r.is_relative_to(inside) else r for r in whole]
-        self.database.set("roots", [str(root) for root in stored])
-        self.database.set("folder", str(inside))
+        with self.database.transaction():
+            self.database.set("roots", [str(root) for root in stored])
+            self.database.set("shown", list(map(str, shown)) if len(whole) > len(shown) else None)
+            self.database.set("folder", str(inside))
 
     def add_roots(self, roots: Iterable[Path]) -> None:
-        self.set_roots([*self.roots, *roots])
+        self.set_roots([*self.shown_roots, *roots])
 
     @property
     def simulated(self) -> bool | None:
@@ -188,7 +205,7 @@ class Project:
         probe: int,
         start: int = utc.EARLIEST,
         stop: int = utc.LATEST,
-        progress: Progress | None = None,
+        progress: Progress = no_progress,
     ) -> Timeline:
         """The files that reach into a range, whole; `samples.within` gives the range itself."""
         archive = self.archive().select(probe, start, stop)

@@ -1,93 +1,84 @@
-"""What people said of crossings. It is kept by time, so that it outlives small moves of an edge."""
+"""The crossings that people gave a verdict on. Each keeps its own times, whatever a model says."""
 
-from bisect import bisect_left, bisect_right
+import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
 from typing import Final
 
+import numpy as np
+
 from labeler import utc
-from labeler.crossings.records import Crossing, Kind, Verdict
-from labeler.project.database import Database
+from labeler.arrays import containing
+from labeler.crossings.records import Burst, Crossing, Kind, Source, Verdict
+from labeler.labels.intervals import Intervals
+from labeler.project.history import Edit, History, Where
+from labeler.words import counted
 
-SCHEMA: Final = """
-CREATE TABLE verdicts (
-    probe INTEGER NOT NULL, time INTEGER NOT NULL, kind TEXT NOT NULL, direction INTEGER NOT NULL,
-    verdict TEXT NOT NULL, exact INTEGER NOT NULL, PRIMARY KEY (probe, time, kind, direction));
-"""
-REACH: Final = 30 * utc.SECOND
-"""How far outside a crossing's bounds a verdict may lie, and still be its own."""
+_COLUMNS: Final = (
+    "probe, time, earliest, latest, kind, direction, confidence, source, verdict, exact"
+)
+_NO_POSITION: Final = (math.nan, math.nan, math.nan)
+_DESCRIPTIONS: Final = {
+    Verdict.UNREVIEWED: "Withdraw the verdict on {}",
+    Verdict.CONFIRMED: "Confirm {}",
+    Verdict.REJECTED: "Reject {}",
+    Verdict.TRANSIENT: "Mark {} as transient",
+}
 
 
-@dataclass(frozen=True)
-class Judgement:
-    probe: int
-    time: int
-    kind: Kind
-    direction: int
-    verdict: Verdict
-    exact: bool
-    """Whether `time` was set by a person."""
+def _identity(crossing: Crossing) -> tuple[int, int, str, int]:
+    return crossing.probe, crossing.time, crossing.kind, crossing.direction
 
-    @classmethod
-    def of(cls, crossing: Crossing) -> "Judgement":
-        c = crossing
-        return cls(c.probe, c.time, c.kind, c.direction, c.verdict, c.exact)
+
+def _where(crossings: Sequence[Crossing]) -> Where:
+    times = [each.time for each in crossings if each.probe == crossings[0].probe]
+    return crossings[0].probe, min(times), max(times) + 1
 
 
 class Verdicts:
-    """A project's verdicts: `Verdicts(project.database)`."""
+    def __init__(self, history: History) -> None:
+        self._history = history
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def of(self, probe: int) -> list[Crossing]:
+        """In time order, with no position or burst coverage: those come from the data."""
+        rows = self._history.rows("verdicts", _COLUMNS, "probe = ?", probe)
+        crossings = []
+        for _, time, earliest, latest, kind, direction, confidence, source, verdict, exact in rows:
+            found = (
+                Kind(kind),
+                direction,
+                _NO_POSITION,
+                math.nan if confidence is None else confidence,
+            )
+            reviewed = Source(source), Burst.UNKNOWN, Verdict(verdict), bool(exact)
+            crossings.append(Crossing(probe, time, earliest, latest, *found, *reviewed))
+        return sorted(crossings, key=lambda each: each.time)
 
-    def of(self, probe: int) -> list[Judgement]:
-        rows = self._database.query("SELECT * FROM verdicts WHERE probe = ? ORDER BY time", probe)
-        return [
-            Judgement(probe, time, Kind(kind), direction, Verdict(verdict), bool(exact))
-            for _, time, kind, direction, verdict, exact in rows
-        ]
+    def inside(self, probe: int, spans: Intervals) -> list[Crossing]:
+        """Those that some interval reaches across."""
+        stored = self.of(probe)
+        times = np.array([each.time for each in stored], np.int64)
+        crossed = containing(spans["start"] + 1, spans["stop"], times) >= 0
+        return [each for each, hit in zip(stored, crossed, strict=True) if hit]
 
-    def swap(self, old: Judgement | None, new: Judgement | None) -> None:
-        with self._database.transaction() as sql:
-            if old:
-                where = "probe = ? AND time = ? AND kind = ? AND direction = ?"
-                sql.execute(f"DELETE FROM verdicts WHERE {where}", astuple(old)[:4])
-            if new:
-                sql.execute("REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?)", astuple(new))
+    def give(self, crossings: Sequence[Crossing], replaced: Sequence[Crossing] = ()) -> Edit | None:
+        """Store crossings, in place of `replaced` and of any stored at the same times.
 
+        An `UNREVIEWED` one only loses its verdict.
+        """
+        if not crossings:
+            return None
+        first, given = crossings[0], [c for c in crossings if c.verdict != Verdict.UNREVIEWED]
+        several = counted(len(crossings), "crossing")
+        which = several if crossings[1:] else f"the crossing at {utc.show(first.time)[11:]}"
+        with self._history.step(_DESCRIPTIONS[first.verdict].format(which)) as step:
+            self.withdraw([*crossings, *replaced])
+            rows = [[getattr(each, name) for name in _COLUMNS.split(", ")] for each in given]
+            self._history.add("verdicts", rows, _where(crossings))
+        return step.edit
 
-def matched(found: Sequence[Crossing], judgements: Sequence[Judgement]) -> dict[int, Judgement]:
-    """By index in one spacecraft's crossings as found. The closest pairs go first, one to one."""
-    pairs = []
-    for number, said in enumerate(judgements):
-        first = bisect_left(found, said.time - REACH, key=lambda each: each.latest)
-        stop = bisect_right(found, said.time + REACH, key=lambda each: each.earliest)
-        pairs += [
-            (abs(each.time - said.time), index, number)
-            for index, each in enumerate(found[first:stop], first)
-            if (each.kind, each.direction) == (said.kind, said.direction)
-        ]
-    owners: dict[int, Judgement] = {}
-    given = set()
-    for _, index, number in sorted(pairs):
-        if index not in owners and number not in given:
-            owners[index] = judgements[number]
-            given.add(number)
-    return owners
-
-
-def judged(found: Sequence[Crossing], owners: dict[int, Judgement]) -> list[Crossing]:
-    """The crossings with the verdicts that `matched` gave them."""
-    crossings = list(found)
-    for index, said in owners.items():
-        each = found[index]
-        time = said.time if said.exact else each.time
-        crossings[index] = replace(
-            each,
-            time=time,
-            earliest=min(each.earliest, time),
-            latest=max(each.latest, time),
-            verdict=said.verdict,
-            exact=said.exact,
-        )
-    return crossings
+    def withdraw(self, crossings: Sequence[Crossing]) -> None:
+        """Remove their verdicts, as part of the open step."""
+        if named := set(map(_identity, crossings)):
+            rows = self._history.rows("verdicts", "id, probe, time, kind, direction")
+            ids = [row[0] for row in rows if row[1:] in named]
+            self._history.remove("verdicts", ids, _where(crossings))

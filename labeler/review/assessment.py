@@ -1,8 +1,7 @@
-"""Everything that follows from the predictions and a person's work."""
+"""The proposals and the review queue that follow from some predictions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 
 from threadpoolctl import threadpool_limits
@@ -10,12 +9,12 @@ from threadpoolctl import threadpool_limits
 from labeler.archive.samples import Samples
 from labeler.arrays import Array
 from labeler.labels.intervals import Intervals, labels_at
-from labeler.predictions.predictions import ModelId, Predictions
+from labeler.predictions.predictions import Predictions
 from labeler.predictions.proposals import Proposals, propose
 from labeler.project.review_store import Marks
 from labeler.review.clusters import Clusters
 from labeler.review.queue import build_queue
-from labeler.review.refit import Layer, fit_layers, refitted
+from labeler.review.refit import fit_layers, with_layers
 
 
 @contextmanager
@@ -25,25 +24,15 @@ def _one_thread() -> Iterator[None]:
         yield
 
 
-@dataclass(frozen=True)
-class Assessment:
-    marks: Marks
-    layers: dict[int, Layer]
-    """The refitted layers behind the proposals, by the index of their model."""
-    proposals: Proposals
-    models: tuple[ModelId, ...]
-    """Those of the proposals, as they are without their layers."""
-
-
 class Assessor:
-    """Keeps what depends on the predictions alone, for one assessment after another."""
+    """Keeps what depends on the predictions alone, so that it is worked out once."""
 
     def __init__(self, samples: Samples, predictions: Predictions) -> None:
         self.samples, self.predictions = samples, predictions
-        self._last: Assessment | None = None
+        self._last: tuple[Mapping[str, bytes], Proposals] | None = None
 
     @cached_property
-    def _atlas(self) -> Clusters:
+    def _clusters(self) -> Clusters:
         return Clusters.of(self.predictions)
 
     @cached_property
@@ -51,26 +40,26 @@ class Assessor:
         return propose(self.samples, self.predictions)
 
     @_one_thread()
-    def assess(self, marks: Marks, *, learning: bool) -> Assessment:
-        taught = learning and marks.checked.any()
-        layers = fit_layers(self.predictions, self._atlas, marks) if taught else {}
+    def proposals(self, layers: Mapping[str, bytes]) -> Proposals:
+        """With the layers that are applied. No label changes them."""
         if not layers:
-            proposals = self._unrefitted
-        elif self._last and self._last.layers == layers:
-            proposals = self._last.proposals
-        else:
-            proposals = propose(self.samples, refitted(self.predictions, layers))
-        self._last = Assessment(marks, layers, proposals, self.predictions.models)
-        return self._last
+            return self._unrefitted
+        if not self._last or self._last[0] != layers:
+            self._last = layers, propose(self.samples, with_layers(self.predictions, layers))
+        return self._last[1]
 
     @_one_thread()
-    def queue(self, assessment: Assessment, compared: Intervals) -> Array:
+    def learn(self, marks: Marks) -> dict[str, bytes]:
+        return fit_layers(self.predictions, self._clusters, marks)
+
+    @_one_thread()
+    def queue(self, proposals: Proposals, marks: Marks, compared: Intervals) -> Array:
         """`compared` covers the times at which another track disagrees, with what it says."""
         return build_queue(
             self.samples,
-            assessment.proposals,
-            assessment.marks,
-            self._atlas,
+            proposals,
+            marks,
+            self._clusters,
             unrefitted=self._unrefitted.codes,
             compared=labels_at(compared, self.samples.centre)[0],
         )

@@ -29,7 +29,7 @@ class Tally:
         """Wilson's 95% confidence interval of the error rate."""
         n, wrong = self.answered, self.wrong
         half = _Z * math.sqrt(wrong * (n - wrong) / max(n, 1) + _Z**2 / 4)
-        low, high = ((wrong + _Z**2 / 2 + way * half) / (n + _Z**2) for way in (-1, 1))
+        low, high = ((wrong + _Z**2 / 2 + sign * half) / (n + _Z**2) for sign in (-1, 1))
         return max(low, 0), min(high, 1)
 
 
@@ -83,22 +83,21 @@ class Audit:
         if (sample := self.asking) is not None:
             time, label = self._time(sample), int(self._editor.codes[sample])
             row = self._editor.probe, time, label, code
-            self._database.query("REPLACE INTO audit VALUES (?, ?, ?, ?)", *row)
+            self._database.insert("audit", [row])
             self._answers[time] = label, code
 
     def take_back(self) -> None:
         """Forget the last answer."""
         if done := self._done:
             time = self._time(self._order[done - 1])
-            query = "DELETE FROM audit WHERE probe = ? AND time = ?"
-            self._database.query(query, self._editor.probe, time)
+            self._database.delete("audit", "probe = ? AND time = ?", self._editor.probe, time)
             del self._answers[time]
 
 
 def start_afresh(database: Database) -> None:
     """Forget every answer, and draw other samples."""
     with database.transaction():
-        database.query("DELETE FROM audit")
+        database.delete("audit", "1")
         database.set("audit", database.setting("audit", 0) + 1)
 
 

@@ -1,39 +1,38 @@
-"""A project's crossings, as its window shows them."""
+"""Crossings as a person's work leaves them: their labels go first, and their verdicts stay."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from labeler.archive.timeline import Timeline
-from labeler.crossings.finding import find_crossings
-from labeler.crossings.records import Search
-from labeler.predictions.predictions import Predictions
-from labeler.project.project import Project
-from labeler.project.review_store import ReviewStore
-from labeler.project.verdicts import Verdicts, judged, matched
-from labeler.review.assessment import Assessment, Assessor
+from labeler.crossings.finding import burst_coverage, find_crossings
+from labeler.crossings.records import Crossing, Search
+from labeler.crossings.verdicts import with_verdicts
+from labeler.predictions.proposals import Proposals
+from labeler.project.review_store import Marks
 
 
-def project_crossings(project: Project, timeline: Timeline, predictions: Predictions) -> Search:
-    """From the labels, else the proposals, with the stored verdicts.
-
-    `predictions` lie on the timeline's samples, in the project's classes, and may be empty.
-    """
-    ledger = ReviewStore(project.database)
-    marks = ledger.snapshot(project.labels, timeline.probe).on(timeline.samples)
-    assessment = Assessor(timeline.samples, predictions).assess(marks, learning=ledger.learning)
-    search = assessed_crossings(timeline, assessment)
-    owners = matched(search.found, Verdicts(project.database).of(timeline.probe))
-    return replace(search, found=judged(search.found, owners))
-
-
-def assessed_crossings(timeline: Timeline, assessment: Assessment) -> Search:
-    """With no verdicts yet."""
+def found_crossings(timeline: Timeline, proposals: Proposals, marks: Marks | None) -> Search:
+    """From the labels, and from the proposals where there are none."""
     return find_crossings(
         timeline.probe,
         timeline.samples,
-        assessment.proposals,
-        assessment.marks.codes,
-        unchecked=assessment.marks.unchecked,
+        proposals,
+        marks.codes if marks else None,
+        unchecked=marks.bulk_accepted if marks else None,
         field=timeline.field,
         burst=timeline.burst,
         simulated=timeline.simulated,
     )
+
+
+def reviewed_crossings(search: Search, stored: Sequence[Crossing], timeline: Timeline) -> Search:
+    """With the crossings that have a verdict, whether they are still found or not."""
+    times = np.array([each.time for each in stored], np.int64)
+    positions, bursts = timeline.field.position_re(times), burst_coverage(times, timeline.burst)
+    placed = [
+        replace(each, position_re=tuple(position), burst=burst)
+        for each, position, burst in zip(stored, positions.tolist(), bursts, strict=True)
+    ]
+    return replace(search, found=with_verdicts(search.found, placed))

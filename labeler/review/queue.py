@@ -167,7 +167,7 @@ class _Survey:
         """A refit may have learned a slip, so a person's labels face the model's own view too."""
         labels, marks = self._marks.codes, self._marks
         still = (self._codes != labels) & (self._codes >= 0)
-        said = np.where(still | marks.unchecked, self._codes, unrefitted)
+        said = np.where(still | marks.bulk_accepted, self._codes, unrefitted)
         differs = (labels >= 0) & (said >= 0) & (said != labels) & ~marks.decided
         label_edges = self._changes(labels)
         first, stop = _runs_of(differs, label_edges | self._changes(said))
@@ -175,7 +175,7 @@ class _Survey:
         stray = label_edges[first] & label_edges[stop % max(len(labels), 1)]
         kept = stray | (stop - first >= _LEAST_RUN)
         first, stop = first[kept], stop[kept]
-        weight = np.where(still & ~marks.unchecked, np.float32(1), np.float32(0.5))
+        weight = np.where(still & ~marks.bulk_accepted, np.float32(1), np.float32(0.5))
         items = self._items(Reason.DISAGREEMENT, first, stop, _sums(weight, first, stop))
         items["code"] = said[first]
         return items

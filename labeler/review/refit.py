@@ -51,9 +51,6 @@ class Layer:
     def sha256(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Layer) and self.content == other.content
-
     @classmethod
     def read(cls, content: bytes) -> "Layer":
         stream = io.BytesIO(content)
@@ -61,30 +58,35 @@ class Layer:
         return cls(Landmarks(*landmarks), codes, weights)
 
 
-def fit_layers(predictions: Predictions, atlas: Clusters, marks: Marks) -> dict[int, Layer]:
-    """A layer for each model that a person has corrected, by its index.
+def fit_layers(predictions: Predictions, clusters: Clusters, marks: Marks) -> dict[str, bytes]:
+    """A stored layer for each model that a person has corrected, by the model's hash.
 
-    Only painted and confirmed labels teach: never those accepted in bulk or imported.
+    Only checked labels teach.
     """
     codes = np.array([each.code for each in predictions.columns], np.int8)
     column_of = np.full(256, -1, np.int8)
     column_of[codes] = np.arange(len(codes))
     wanted = np.where(marks.checked, column_of[marks.codes.view(np.uint8)], -1)
     layers = {}
-    for model, landmarks in atlas.landmarks.items():
+    for model, landmarks in clusters.landmarks.items():
         rows = rows_of(predictions, model)
         taught = _thinned(rows[wanted[rows] >= 0], wanted)
-        said = predictions.probability[taught].argmax(axis=1)
-        if (said != wanted[taught]).any():
+        predicted = predictions.probability[taught].argmax(axis=1)
+        if (predicted != wanted[taught]).any():
             anchors = spread(rows, _ANCHORS)
             anchors = anchors[~marks.checked[anchors]]
             weights = _fit(predictions, landmarks, taught, wanted[taught], anchors)
-            layers[model] = Layer(landmarks, codes, weights)
+            layers[predictions.models[model].sha256] = Layer(landmarks, codes, weights).content
     return layers
 
 
-def refitted(predictions: Predictions, layers: Mapping[int, Layer]) -> Predictions:
+def with_layers(predictions: Predictions, stored: Mapping[str, bytes]) -> Predictions:
     """The predictions as the layers give them. Each such model's name gains its layer's hash."""
+    layers = {
+        number: Layer.read(stored[model.sha256])
+        for number, model in enumerate(predictions.models)
+        if model.sha256 in stored
+    }
     if not layers:
         return predictions
     probability, models = predictions.probability.copy(), list(predictions.models)
@@ -115,10 +117,12 @@ def _thinned(rows: Indices, wanted: Array) -> Indices:
     return spread(rows[place % step == 0], _MOST_TAUGHT)
 
 
-def _trust(said: Array, corrected: Indices, classes: int) -> Array:
+def _trust(predicted: Array, corrected: Indices, classes: int) -> Array:
     """For each class of the model. One stroke may be a slip; several far apart are a pattern."""
-    places = np.bincount(said[np.diff(corrected, prepend=-2 * _APART) > _APART], minlength=classes)
-    against = np.bincount(said, minlength=classes) * np.maximum(places, 1)
+    places = np.bincount(
+        predicted[np.diff(corrected, prepend=-2 * _APART) > _APART], minlength=classes
+    )
+    against = np.bincount(predicted, minlength=classes) * np.maximum(places, 1)
     return np.asarray(_FULL_TRUST / (1 + against / _HALVES_TRUST))
 
 
@@ -131,18 +135,18 @@ def _unlikeness(points: Floats, corrected: Floats, rows: Indices) -> Array:
 
 
 def _surer(probability: Floats, corrected: Indices) -> Mask:
-    """Verdicts that are surer than the corrected ones: a near miss says nothing against them."""
-    said, (second, best) = probability.argmax(axis=0), np.sort(probability, axis=0)[-2:]
+    """Predictions that are surer than the corrected ones: a near miss says nothing against them."""
+    predicted, (second, best) = probability.argmax(axis=0), np.sort(probability, axis=0)[-2:]
     odds, bar = best / (second + 1e-30), np.full(len(probability), np.inf)
-    for column in np.unique(said[corrected]):
-        bar[column] = np.quantile(odds[corrected][said[corrected] == column], 0.97)
-    return np.asarray(odds > bar[said])
+    for column in np.unique(predicted[corrected]):
+        bar[column] = np.quantile(odds[corrected][predicted[corrected] == column], 0.97)
+    return np.asarray(odds > bar[predicted])
 
 
 def _fit(
     predictions: Predictions, landmarks: Landmarks, taught: Indices, wanted: Array, anchors: Indices
 ) -> Floats:
-    """Anchors are samples that nobody has checked. They pull towards the model's own verdict,
+    """Anchors are samples that nobody has checked. They pull towards the model's own prediction,
     except where they are very like a corrected sample."""
     from scipy.optimize import minimize
 
@@ -154,9 +158,9 @@ def _fit(
     features = bumps @ unit
     probability = np.ascontiguousarray(predictions.probability[rows].T)
     classes, count = len(probability), len(taught)
-    said = probability.argmax(axis=0)
-    corrected = np.flatnonzero(said[:count] != wanted)
-    pull = _trust(said[corrected], taught[corrected], classes)[said[count:]]
+    predicted = probability.argmax(axis=0)
+    corrected = np.flatnonzero(predicted[:count] != wanted)
+    pull = _trust(predicted[corrected], taught[corrected], classes)[predicted[count:]]
     pull *= _unlikeness(points[count:], points[corrected], taught[corrected])
     pull[_surer(probability, corrected)[count:]] = _FULL_TRUST
     weight = np.concatenate([np.ones(count), pull]).astype(np.float32)

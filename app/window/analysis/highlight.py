@@ -82,6 +82,6 @@ class Highlight(QObject):
         samples = counted(len(self._members), "highlighted sample")
         tokens = tokens_by_code(session.classes)
         text = f"Erase {samples}" if code == UNLABELLED else f"Label {samples} {tokens[code]}"
-        edit = session.edited(session.editor.paint(part, code, text, mask[part]))
-        session.status_message.emit(f"Saved: {text}" if edit else "They have that label already")
+        if not session.editor.paint(part, code, text, mask[part]):
+            session.status_message.emit("They have that label already")
         self.clear()

@@ -15,8 +15,8 @@ from app.window.shell import Shell
 from app.window.widgets.table import WIDEST_TIME, Column, Table, action_button, side_page
 from labeler import utc
 from labeler.crossings.records import Crossing, Kind, Verdict
+from labeler.crossings.verdicts import MATCH_MARGIN
 from labeler.errors import LabelerError
-from labeler.project.verdicts import REACH, Judgement, Verdicts
 
 _FILTERS: Final[dict[str, Callable[[Crossing], bool]]] = {
     "All": lambda crossing: True,
@@ -33,8 +33,8 @@ def _column(title: str, widest: str, text: Callable[[Any], str], name: str) -> C
 
 
 def _kind(crossing: Crossing) -> str:
-    way = "in" if crossing.direction > 0 else "out"
-    return f"{'BS' if crossing.kind is Kind.BOW_SHOCK else 'MP'} {way}"
+    direction = "in" if crossing.direction > 0 else "out"
+    return f"{'BS' if crossing.kind is Kind.BOW_SHOCK else 'MP'} {direction}"
 
 
 class CrossingsTab:
@@ -149,16 +149,16 @@ class CrossingsTab:
         self._session.show_data(start - _MARGIN, stop + _MARGIN)
         self._view.go_to(time)
 
-    def _step(self, way: int) -> None:
+    def _step(self, direction: int) -> None:
         self._window.side_tabs.setCurrentWidget(self._page)
-        ahead = (self.track.times[self._listed] - self._view.cursor) * way
+        ahead = (self.track.times[self._listed] - self._view.cursor) * direction
         if not len(ahead):
             self._session.status_message.emit("There are no crossings in this list")
             return
         self._go_to(self.table.rows[int(np.where(ahead > 0, ahead, ahead + utc.LATEST).argmin())])
         if not (ahead > 0).any():
             self._session.status_message.emit(
-                f"Round again to the {'first' if way > 0 else 'last'} crossing"
+                f"Round again to the {'first' if direction > 0 else 'last'} crossing"
             )
 
     def _at_cursor(self, act: Callable[[int], object]) -> None:
@@ -176,35 +176,19 @@ class CrossingsTab:
             [self.table.rows[n] for n in order[order.index(row) + 1 :][:1]] if row >= 0 else []
         )
         crossing = replace(self._review.search.found[index], verdict=verdict)
-        self._swap(index, crossing, f"{VERDICTS[verdict]} crossing")
+        self._session.project.verdicts.give([crossing])
         if following and self.table.isVisible():
             self._go_to(following[0])
 
     def _set_time(self, index: int) -> None:
-        time = self._view.cursor
-        found = self._review.unjudged.found[index]
-        if not found.earliest - REACH <= time <= found.latest + REACH:
+        time, old = self._view.cursor, self._review.search.found[index]
+        if not old.earliest - MATCH_MARGIN <= time <= old.latest + MATCH_MARGIN:
             raise LabelerError(
-                f"The cursor is more than {REACH // utc.SECOND} s from where the regions change. "
-                "Brush the labels up to the crossing first, so that they and the list agree."
+                f"The cursor is more than {MATCH_MARGIN // utc.SECOND} s from where the regions "
+                "change. Brush the labels up to the crossing first, so that they agree with it."
             )
-        crossing = replace(found, time=time, exact=True, verdict=Verdict.CONFIRMED)
-        self._swap(index, crossing, "Exact time of the crossing")
+        self._session.project.verdicts.give([old.timed_by_hand(time)], [old])
 
     def _withdraw(self, index: int) -> None:
-        if index in self._review.judgements:
-            self._swap(index, None, "No verdict on the crossing")
-
-    def _swap(self, index: int, crossing: Crossing | None, what: str) -> None:
-        review, verdicts = self._review, Verdicts(self._session.project.database)
-        old, new = review.judgements.get(index), Judgement.of(crossing) if crossing else None
-        shown = crossing or review.search.found[index]
-
-        def swap(old: Judgement | None, new: Judgement | None) -> None:
-            verdicts.swap(old, new)
-            review.apply_verdicts()
-            if shown.probe == self._session.probe:
-                self._view.go_to(shown.time)
-
-        description = f"{what} at {utc.show(shown.time)[11:]}"
-        self._window.history.take(description, partial(swap, old, new), partial(swap, new, old))
+        crossing = replace(self._review.search.found[index], verdict=Verdict.UNREVIEWED)
+        self._session.project.verdicts.give([crossing])

@@ -10,8 +10,7 @@ from PyQt6.QtGui import QActionGroup
 from app.window.editing.class_buttons import ClassButtons
 from app.window.menus import Menus
 from app.window.state.session import Session
-from labeler.classes import UNLABELLED
-from labeler.project.label_store import Edit
+from labeler.classes import UNLABELLED, tokens_by_code
 from labeler.words import counted
 
 
@@ -85,12 +84,12 @@ class Labelling(QObject):
         return bool(part)
 
     def paint(self, part: slice, code: int) -> None:
-        tokens = {each.code: each.token for each in self._session.classes}
+        tokens = tokens_by_code(self._session.classes)
         samples = counted(part.stop - part.start, "sample")
         description = (
             f"Erase {samples}" if code == UNLABELLED else f"Label {samples} {tokens[code]}"
         )
-        self._announce(self._session.editor.paint(part, code, description))
+        self._session.editor.paint(part, code, description)
 
     def fill(self, time: int) -> None:
         """A segment changes whole. An unlabelled stretch is filled only as far as it is seen."""
@@ -105,7 +104,7 @@ class Labelling(QObject):
         self.paint(part, self.code)
 
     def move_edge(self, edge: int, to: int) -> None:
-        self._announce(self._session.editor.move_edge(edge, to))
+        self._session.editor.move_edge(edge, to)
 
     def pull_edge(self) -> None:
         session = self._session
@@ -140,23 +139,3 @@ class Labelling(QObject):
     def _escape(self) -> None:
         self.drop_selection()
         self.escaped.emit()
-
-    def undo(self) -> None:
-        """The last edit of the labels. `History` decides when it is their turn."""
-        self._revisit(self._session.editor.undo(), "Undone")
-
-    def redo(self) -> None:
-        self._revisit(self._session.editor.redo(), "Redone")
-
-    def _revisit(self, edit: Edit | None, verb: str) -> None:
-        """Bring the change into view, so that nothing changes unseen."""
-        session, view = self._session, self._session.viewport
-        if edit and session.edited(edit):
-            if edit.probe == session.probe and (edit.stop <= view.start or edit.start >= view.stop):
-                view.go_to(edit.start)
-            whose = "" if edit.probe == session.probe else f", on MMS{edit.probe}"
-            session.status_message.emit(f"{verb}: {edit.description}{whose}")
-
-    def _announce(self, edit: Edit | None) -> None:
-        if edit and self._session.edited(edit):
-            self._session.status_message.emit(f"Saved: {edit.description}")

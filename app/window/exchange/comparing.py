@@ -19,6 +19,7 @@ from PyQt6.QtWidgets import (
 )
 
 from app.window.exchange.feature import ExchangeFeature
+from app.window.review.state import MODEL_TRACK
 from app.window.state.session import Session
 from app.window.widgets import theme
 from app.window.widgets.text import plain_label
@@ -83,7 +84,7 @@ class CompareDialog(QDialog):
             chosen = box.currentText()
             box.blockSignals(True)
             box.clear()
-            box.addItems(["Your labels", "The model", *names])
+            box.addItems(["Your labels", MODEL_TRACK, *names])
             box.setCurrentIndex(box.findText(chosen) if box.findText(chosen) >= 0 else usual)
             box.blockSignals(False)
         self._update()
@@ -121,9 +122,9 @@ class CompareDialog(QDialog):
                 item = QTableWidgetItem(f"{count:,.0f}" if count else "")
                 item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
                 if count:
-                    share = count / counts.sum()
-                    item.setBackground(theme.translucent(theme.accent(), 0.06 + 0.44 * share))
-                    item.setToolTip(f"{share:.1%} of the row")
+                    fraction = count / counts.sum()
+                    item.setBackground(theme.translucent(theme.accent(), 0.06 + 0.44 * fraction))
+                    item.setToolTip(f"{fraction:.1%} of the row")
                 self.matrix.setItem(row, column, item)
         kind = ["SIMULATED data."] * self._session.timeline.simulated
         self.figures.setText("\n".join([*kind, *found.summary()]))

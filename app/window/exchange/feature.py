@@ -12,6 +12,7 @@ from app.window.widgets.dialogs import ListDialog
 from labeler.exchange.agreement import TrackAgreement
 from labeler.exchange.references import CONFLICTS, Reference, References
 from labeler.labels.intervals import Intervals
+from labeler.project.history import Edit
 
 
 class ExchangeFeature(QObject):
@@ -23,7 +24,7 @@ class ExchangeFeature(QObject):
         super().__init__(window)
         self._window, self._session = window, window.session
         self._review = review
-        self._stored = References(window.session.project.database)
+        self._stored = References(window.session.project.history)
         self.references: dict[str, Reference] = {}
         self._tracks: dict[str, ReferenceTrack] = {}
         add = partial(window.menus.add, "File", group=40)
@@ -33,6 +34,7 @@ class ExchangeFeature(QObject):
         window.add_view("File", "Reference tracks…", lambda: ReferenceList(self), group=40)
         window.add_view("Review", "Compare tracks…", self._comparison, group=80)
         self._session.timeline_changed.connect(self._show_tracks)
+        self._session.history_moved.connect(self._follow_history)
         self._load()
 
     def _export(self) -> None:
@@ -43,14 +45,18 @@ class ExchangeFeature(QObject):
     def _import_file(self, verb: str) -> None:
         from app.window.exchange.importing import ImportDialog
 
-        dialog = ImportDialog(self._window, verb)
-        dialog.stored.connect(self._stored_more)
-        dialog.show()
+        ImportDialog(self._window, verb).show()
 
     def _comparison(self) -> QDialog:
         from app.window.exchange.comparing import CompareDialog
 
         return CompareDialog(self._session, self)
+
+    def _follow_history(self, edit: Edit) -> None:
+        if self._session.project.history.touched(edit, "reference_tracks"):
+            before = set(self.references)
+            self._load()
+            self._review_conflicts(set(self._tracks) - before)
 
     def _load(self) -> None:
         known = self.references
@@ -58,10 +64,9 @@ class ExchangeFeature(QObject):
         self._show_tracks()
         self.references_changed.emit()
 
-    def _stored_more(self) -> None:
-        session, before = self._session, set(self.references)
-        self._load()
-        for name in set(self._tracks) - before:
+    def _review_conflicts(self, names: set[str]) -> None:
+        session = self._session
+        for name in names:
             if name.startswith(CONFLICTS):
                 mine = session.project.labels.intervals(session.probe)
                 theirs = self.references[name].intervals_in(session.classes)
@@ -73,7 +78,6 @@ class ExchangeFeature(QObject):
 
     def remove(self, name: str) -> None:
         self._stored.remove(name)
-        self._load()
 
     def _show_tracks(self) -> None:
         plots, probe = self._window.plots, self._session.probe

@@ -1,24 +1,23 @@
 """The Import and Merge dialogs: a preview first, and then one step.
 
-A job reads the file and stores it, because 50,000 intervals would stall the window for either.
+A job reads the file, which may take long. The window stores it, as it holds the edit lock.
 """
 
+import pickle
+import tempfile
 from pathlib import Path
 from typing import Any, Final
 
-from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QFileDialog, QTreeWidget, QTreeWidgetItem
 
 from app.window.shell import Shell
 from app.window.state.jobs import Job
-from app.window.state.session import Session
 from app.window.widgets.forms import FormDialog, PathField
-from labeler.errors import LabelerError
-from labeler.project.label_store import LabelStore
-from labeler.project.project import Project
+from labeler.exchange.importing import ImportPlan, describe
 from labeler.words import counted
 
-_WAYS: Final = {
+_MODES: Final = {
     "Import": {
         "Into the labels, replacing those that differ": "theirs",
         "Into the labels, keeping mine where they differ": "mine",
@@ -30,6 +29,7 @@ _WAYS: Final = {
         "Settle every conflict their way": "theirs",
     },
 }
+_LISTED_CONFLICTS: Final = 200
 _HINTS: Final = {
     "Import": "A label CDF, a CSV list, or an AMDA, VOTable or SciQLop catalogue.",
     "Merge": "A colleague's project (its folder, or project.sqlite), or an export of it.",
@@ -39,19 +39,17 @@ _HINTS: Final = {
 class ImportDialog(FormDialog):
     """`verb` is Import or Merge."""
 
-    stored = pyqtSignal()
-
     def __init__(self, window: Shell, verb: str) -> None:
         super().__init__(window, verb)
         self.setWindowModality(Qt.WindowModality.ApplicationModal)
         self._session, self._verb = window.session, verb
         self._job: Job | None = None
-        self._preview: dict[str, Any] = {}
-        self._storing = False
+        self._plan: ImportPlan | None = None
+        self._scratch = tempfile.TemporaryDirectory()
         self.path = PathField(self._browse)
-        self.way, self.probe, self.label = QComboBox(), QComboBox(), QComboBox()
-        for title, way in _WAYS[verb].items():
-            self.way.addItem(title, way)
+        self.mode, self.probe, self.label = QComboBox(), QComboBox(), QComboBox()
+        for title, mode in _MODES[verb].items():
+            self.mode.addItem(title, mode)
         self.probe.addItem(f"As the file says, or else MMS{self._session.probe}")
         self.probe.addItems(f"MMS{probe}" for probe in range(1, 5))
         self.label.addItem("Choose a class", "")
@@ -63,13 +61,13 @@ class ImportDialog(FormDialog):
         self.conflicts.setAccessibleName("Labels that differ")
         self.column.insertWidget(2, self.conflicts, 1)
         self.form.addRow("&File" if verb == "Import" else "&From", self.path)
-        self.form.addRow("&Take it" if verb == "Import" else "&Conflicts", self.way)
+        self.form.addRow("&Take it" if verb == "Import" else "&Conflicts", self.mode)
         self.form.addRow("&Spacecraft", self.probe)
         self.form.addRow("C&lass", self.label)
         self.button = self.add_button("Preview", self._go_on)
         self.path.edit.textChanged.connect(self._start_over)
         self.path.button.clicked.connect(self._browsed)
-        self.way.currentIndexChanged.connect(self._show_preview)
+        self.mode.currentIndexChanged.connect(self._show_preview)
         self.probe.currentIndexChanged.connect(self._forget)
         self.label.currentIndexChanged.connect(self._forget)
         self._start_over()
@@ -91,24 +89,21 @@ class ImportDialog(FormDialog):
         if job := self._job:
             self._job = None
             job.cancel()
-        self._preview = {}
+        self._plan = None
         self.button.setText("Preview")
         self.button.setEnabled(True)
-        self.form.setRowVisible(self.way, True)
+        self.form.setRowVisible(self.mode, True)
         self.conflicts.hide()
         self.say(_HINTS[self._verb])
 
     def _go_on(self) -> None:
-        if not self._job:
+        if self._plan:
+            self._store(self._plan)
+        elif not self._job:
             self._read()
-        elif self._preview:
-            self._storing = True
-            self.setEnabled(False)
-            self._job.send({"way": self._way, "verb": self._verb})
 
-    @property
-    def _way(self) -> str:
-        return "reference" if self._preview["markers"] else str(self.way.currentData())
+    def _mode(self, plan: ImportPlan) -> str:
+        return "reference" if plan.contents.markers else str(self.mode.currentData())
 
     def _read(self) -> None:
         session, path = self._session, self.path.value(Path.cwd())
@@ -120,26 +115,26 @@ class ImportDialog(FormDialog):
             probe=self.probe.currentIndex() or None,
             shown=session.probe,
             label=self.label.currentData(),
+            plan_file=Path(self._scratch.name, "plan"),
         )
         self.say("Reading…")
         job.reported.connect(self._hear)
         job.succeeded.connect(self._succeeded)
         job.ended.connect(self._ended)
 
-    def _succeeded(self, text: str | None) -> None:
-        if text:
-            self._session.status_message.emit(text)
+    def _succeeded(self, plan_file: str | None) -> None:
+        if self.sender() is not self._job or not plan_file:
+            return
+        self._job = None
+        self._plan = plan = pickle.loads(Path(plan_file).read_bytes())
+        self.conflicts.clear()
+        self.conflicts.addTopLevelItems(map(QTreeWidgetItem, plan.conflict_rows(_LISTED_CONFLICTS)))
+        for column in range(self.conflicts.columnCount()):
+            self.conflicts.resizeColumnToContents(column)
+        self._show_preview()
 
     def _hear(self, kind: str, value: Any) -> None:
         if self.sender() is not self._job:
-            return
-        if kind == "preview":
-            self._preview = value
-            self.conflicts.clear()
-            self.conflicts.addTopLevelItems(QTreeWidgetItem(row) for row in value["conflicts"])
-            for column in range(self.conflicts.columnCount()):
-                self.conflicts.resizeColumnToContents(column)
-            self._show_preview()
             return
         self._job = None
         if kind == "needs-label":
@@ -149,23 +144,20 @@ class ImportDialog(FormDialog):
         self.complain(value)
 
     def _show_preview(self) -> None:
-        if not (preview := self._preview):
+        if not (plan := self._plan):
             return
-        count = preview["conflict_count"] * (self._way != "reference")
-        lines = list(preview["contents" if self._way == "reference" else "summary"])
-        if preview["markers"]:
+        mode, contents = self._mode(plan), plan.contents
+        count = 0 if mode == "reference" else plan.conflict_count
+        lines = describe(contents) if mode == "reference" else plan.summary()
+        if contents.markers:
             lines.append("Markers are kept as a reference track.")
         elif count:
-            fate = {"theirs": "will be replaced", "mine": "will stay"}.get(
-                self._way, "will be reviewed"
-            )
-            listed = f" The first {len(preview['conflicts'])}:" * (
-                count > len(preview["conflicts"])
-            )
+            fate = {"theirs": "will be replaced", "mine": "will stay"}.get(mode, "will be reviewed")
+            listed = f" The first {_LISTED_CONFLICTS}:" if count > _LISTED_CONFLICTS else ""
             lines.append(f"Your labels {fate} in {counted(count, 'place')}.{listed}")
-        if preview["span"] and not self._meets_data(*preview["span"]):
+        if contents.span and not self._meets_data(*contents.span):
             lines.append("None of it falls on the data that are open, so it will not show yet.")
-        self.form.setRowVisible(self.way, not preview["markers"])
+        self.form.setRowVisible(self.mode, not contents.markers)
         self.conflicts.setVisible(bool(count))
         self.button.setText(self._verb)
         self.say("\n".join(lines))
@@ -175,47 +167,29 @@ class ImportDialog(FormDialog):
         return bool(part.stop > part.start)
 
     def _ended(self) -> None:
-        if self.sender() is not self._job:
-            return
-        self._job = None
-        if not self._storing:
+        if self.sender() is self._job:
+            self._job = None
             self._forget()
-            return
-        # However the job ended, the disk decides what is shown.
-        folder = self._session.project.folder
-        self._session.background().submit(lambda: _labels_in(folder), self._finish)
 
-    def _finish(self, labels: LabelStore | LabelerError) -> None:
-        session, span = self._session, self._preview["span"]
-        self._storing = False
+    def _store(self, plan: ImportPlan) -> None:
+        session, mode, span = self._session, self._mode(plan), plan.contents.span
         self.accept()
-        if isinstance(labels, LabelerError):
-            raise LabelerError(f"{labels}. Open the project again before you go on.")
-        _adopt(session, labels)
+        if mode == "reference":
+            done = plan.keep_as_reference(session.project)
+        elif mode == "review":
+            done = plan.merge(session.project)
+        else:
+            done = plan.into_labels(session.project, self._verb, overwrite=mode == "theirs")
+        session.status_message.emit(done)
+        if session.classes != session.project.classes:
+            session.reload_classes()
         if span and session.timeline.extent:
             first, last = session.timeline.extent
             start, stop, view = max(span[0], first), min(span[1], last), session.viewport
             if start < stop and (stop <= view.start or start >= view.stop):
                 view.show(start, stop, margin=0.05)
-        self.stored.emit()
 
     def done(self, result: int) -> None:
-        if not self._storing:
-            self._forget()
-            super().done(result)
-
-
-def _labels_in(folder: Path) -> LabelStore | LabelerError:
-    try:
-        with Project(folder) as project:
-            return project.labels
-    except LabelerError as error:
-        return error
-
-
-def _adopt(session: Session, loaded: LabelStore) -> None:
-    session.project.labels.adopt(loaded)
-    if session.classes != session.project.classes:
-        session.reload_classes()
-    session.editor.refresh()
-    session.labels_changed.emit(slice(0, len(session.samples)))
+        self._forget()
+        self._scratch.cleanup()
+        super().done(result)

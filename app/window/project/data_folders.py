@@ -4,7 +4,6 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QDialog, QFileDialog, QPlainTextEdit, QVBoxLayout
 
-from app.opening import show_roots
 from app.window.shell import Shell
 from app.window.widgets.dialogs import ListDialog, closing_row
 from labeler import folders
@@ -44,7 +43,7 @@ class DataFolders(ListDialog):
         self._show([root for number, root in enumerate(self._session.roots) if number != row])
 
     def _show(self, roots: list[Path]) -> None:
-        show_roots(self._session.project, roots)
+        self._session.project.set_roots(roots)
         self._session.rescan()
         self._list_roots()
 

@@ -19,7 +19,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.opening import OpenRequest, show_roots
+from app.opening import OpenRequest
 from app.window.project.download_addresses import Addresses
 from app.window.shell import Shell
 from app.window.state.background import single_shot
@@ -244,7 +244,7 @@ class DownloadDialog(QDialog):
     def _join(self) -> None:
         if not self._is_shown():
             # First, so that a fresh file wins over a damaged copy in another folder.
-            show_roots(self._session.project, [self._destination, *self._session.roots])
+            self._session.project.set_roots([self._destination, *self._session.roots])
 
     def _open(self) -> None:
         if self._simulated:

@@ -5,19 +5,18 @@ from typing import Final
 
 import numpy as np
 
-from app.window.review.state import Review
+from app.window.review.state import AUDIT_TRACK, MODEL_TRACK, Review
 from app.window.review.wording import class_of
 from app.window.shell import Shell
 from app.window.state.session import Session
 from app.window.timeline.bands import BandTrack
-from classifier.models.catalogue import keep
+from classifier.workflows.accepting import Acceptor
 from labeler.arrays import Array, Mask
 from labeler.classes import UNLABELLED
 from labeler.errors import LabelerError
+from labeler.labels.intervals import Origin, Provenance, covering
 from labeler.predictions.proposals import likeliest_change
-from labeler.project.label_store import Edit
-from labeler.review.accepting import accept, concede, confirm
-from labeler.review.assessment import Assessment
+from labeler.project.history import Edit
 from labeler.review.queue import Reason
 from labeler.words import counted
 
@@ -52,7 +51,7 @@ class Accepting:
         add("Accept the selection, or the segment at the cursor", self._accept_here, "A")
         add("Accept the view", lambda: self._accept(self._session.visible), "Shift+A")
         add("Accept everything confident", self._accept_confident, "Ctrl+Shift+A")
-        add("Learn from corrections", self._learn, group=80, checked=review.ledger.learning)
+        add("Learn from my corrections", review.learn, group=80)
         add("Snap the brush to changes", self._set_snapping, group=80, checked=False)
 
     def _accept_here(self) -> None:
@@ -65,60 +64,47 @@ class Accepting:
 
     def _accept(self, part: slice, only_confident: bool = False) -> None:
         session, before = self._session, self._session.editor.codes[part].copy()
-        edit = accept(
-            session.project,
-            session.editor,
-            self._ready(),
-            part,
-            "Accept everything confident" if only_confident else "Accept proposals",
-            only_confident=only_confident,
-        )
+        description = "Accept everything confident" if only_confident else "Accept proposals"
+        edit = self._acceptor().accept(part, description, only_confident=only_confident)
         self._window.labelling.drop_selection()
         after = session.editor.codes[part]
         changed, left = np.count_nonzero(after != before), np.count_nonzero(after == UNLABELLED)
-        rest = f". {left:,} left unlabelled: press U" * bool(left)
+        rest = f". {left:,} left unlabelled: press U" if left else ""
         self._announce(edit, f", on {counted(int(changed), 'sample')}{rest}")
 
     def confirm(self, part: slice) -> None:
-        session = self._session
         description = f"Confirm {counted(part.stop - part.start, 'sample')}"
-        self._announce(confirm(session.project, session.editor, self._ready(), part, description))
+        self._announce(self._acceptor().confirm(part, description))
 
     def settle(self, dispute: Array, part: slice, only: Mask) -> None:
         """Give some samples of a disagreement the other side's class."""
         session, code = self._session, int(dispute["code"])
         token = class_of(code, session.classes).token
         description = f"Take {token} for {counted(int(only.sum()), 'sample')}"
-        if dispute["reason"] == Reason.COMPARED:
-            edit = session.editor.paint(part, code, description, only)
+        track, editor = self._review.compared_track, session.editor
+        if dispute["reason"] != Reason.COMPARED or track == MODEL_TRACK:
+            edit = self._acceptor().concede(part, code, only, description)
+        elif track == AUDIT_TRACK:
+            edit = editor.paint(part, code, description, only)
         else:
-            ready = self._ready()
-            edit = concede(session.project, session.editor, ready, part, code, description, only)
+            provenance = [Provenance(Origin.IMPORTED, track, checked=True)]
+            edit = editor.write(
+                covering(editor.samples, part, code, only=only), provenance, description
+            )
         self._announce(edit)
 
-    def _ready(self) -> Assessment:
-        """What the track shows, with its models kept in the project."""
-        session, assessment = self._session, self._review.assessment
-        if not assessment:
-            raise LabelerError("The proposals are still being worked out. Try again in a moment.")
-        used = {model.sha256 for model in assessment.proposals.predictions.models}
-        used -= {model.sha256 for model in session.project.models.all()}
-        models = {model.hash: model for model in session.choice.models} if session.choice else {}
-        if not used <= models.keys():
-            raise LabelerError("The model has just been changed. Try again in a moment.")
-        for sha256 in used:
-            keep(session.project, models[sha256])
-        return assessment
+    def _acceptor(self) -> Acceptor:
+        session, proposals = self._session, self._review.proposals
+        if not (proposals and session.choice):
+            raise LabelerError(
+                session.model_error or "The proposals are not ready. Try again in a moment."
+            )
+        return Acceptor(session.project, session.editor, session.choice, proposals)
 
     def _announce(self, edit: Edit | None, more: str = "") -> None:
-        self._session.edited(edit)
         self._session.status_message.emit(
             f"Saved: {edit.description}{more}" if edit else "Nothing new to accept"
         )
-
-    def _learn(self, on: bool) -> None:
-        self._review.ledger.learning = on
-        self._review.update()
 
     def _set_snapping(self, on: bool) -> None:
         self._snapping = on

@@ -10,7 +10,7 @@ from PyQt6.QtGui import QKeySequence, QPainter, QPaintEvent, QPen, QShortcut, QS
 from PyQt6.QtWidgets import QDialog, QHBoxLayout, QMessageBox, QPushButton, QVBoxLayout, QWidget
 
 from app.window.distribution.axes import Axes, decade_ticks
-from app.window.review.state import Review
+from app.window.review.state import AUDIT_TRACK, Review
 from app.window.review.thumbnails import Thumbnails
 from app.window.state.detail import LOG_ENERGY
 from app.window.state.session import Session
@@ -154,5 +154,5 @@ class AuditDialog(QDialog):
 
     def _review_errors(self) -> None:
         time, _, answer = np.array(self.audit.errors).T
-        self._review.queue_disagreements("the audit", intervals(time, time + 1, answer))
+        self._review.queue_disagreements(AUDIT_TRACK, intervals(time, time + 1, answer))
         self.close()

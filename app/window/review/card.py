@@ -95,7 +95,7 @@ class Card(QFrame):
         else:
             verb = f"Accept {class_of(int(item['code']), session.classes).token}"
         hint = "A class key relabels it. Press Esc first to choose a class for the brush."
-        self.why.setText("Learning from that…" if self._controller.learning else f"{why} {hint}")
+        self.why.setText(f"{why} {hint}")
         self.accept.setText(menu_text(f"{verb} (Return)"))
         self.glimpses.show_samples(
             [

@@ -11,14 +11,12 @@ from PyQt6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QWidget
 from app.window.review.accepting import Accepting
 from app.window.review.state import Review
 from app.window.shell import Shell
-from app.window.state.background import single_shot
 from labeler.arrays import Array, Indices, Mask
 from labeler.labels.intervals import Origin
-from labeler.project.label_store import Edit
+from labeler.project.history import Edit
 from labeler.review.queue import Reason, framed, outside
 
 DISPUTES: Final = (Reason.DISAGREEMENT, Reason.COMPARED)
-_LONGEST_WAIT_MS: Final = 2000
 
 
 def span_of(item: Array) -> tuple[int, int]:
@@ -46,10 +44,9 @@ class ReviewController(QObject):
         self._visited: list[Array] = []
         self._passed: list[tuple[int, int]] = []
         """Answers that the queue has not caught up with yet."""
-        self._answers: dict[Edit, Array] = {}
+        self._answers: dict[Edit | None, Array] = {}
         self._edits = self._edits_when_shown = len(self._store.provenance)
         self._selection = session.viewport.selection
-        self._learning = single_shot(session, self._advance)
         add = partial(window.menus.add, "Review", group=20)
         self.next_action = add("Next item, skipping this one", self.skip, "Space")
         self.accept_action = add("Accept this item", self.accept, ("Return", "Enter"))
@@ -59,15 +56,10 @@ class ReviewController(QObject):
         session.viewport.selection_changed.connect(self._note_selection)
         session.labels_changed.connect(self._note_edit)
         review.queue_changed.connect(self._queue_changed)
-        window.history.edit_undone.connect(self._reopen)
+        session.history_moved.connect(self._reopen)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._yield_keys)
-
-    @property
-    def learning(self) -> bool:
-        """Whether the next item waits for a correction to be learned."""
-        return self._learning.isActive()
 
     def filter(self, reason: Reason | None, skipped: bool) -> None:
         self._reason, self._skipped = reason, skipped
@@ -80,8 +72,6 @@ class ReviewController(QObject):
         if self._review.settled and self._session.project.editable:
             self._passed.clear()
         self._list()
-        if self.learning and self._review.settled:
-            self._advance()
 
     def _list(self) -> None:
         items = self._review.items
@@ -99,7 +89,6 @@ class ReviewController(QObject):
         self._show(item.copy())
 
     def _show(self, item: Array) -> None:
-        self._learning.stop()
         self.item, view, (start, stop) = item, self._session.viewport, span_of(item)
         self._edits_when_shown = self._edits
         self._window.labelling.drop_selection()
@@ -113,7 +102,6 @@ class ReviewController(QObject):
             self._visited.append(self.item)
             if self._session.viewport.selection == span_of(self.item):
                 self._window.labelling.drop_selection()
-        self._learning.stop()
         self.item = None
         self.changed.emit()
 
@@ -130,51 +118,27 @@ class ReviewController(QObject):
             self.close()
             self._session.status_message.emit("Nothing is left in this list")
 
-    def _pass(self, item: Array) -> None:
+    def _move_on(self, item: Array) -> None:
         self._passed.append(span_of(item))
         self._list()
-
-    def _move_on(self, item: Array) -> None:
-        """A correction may mend the next items too, so it is learned before one is chosen."""
-        self._pass(item)
-        strokes = self._store.provenance[self._edits_when_shown :]
-        corrected = any(made.origin == Origin.PAINTED for made in strokes)
-        if corrected and not self._review.settled and self._review.ledger.learning:
-            self._learning.start(_LONGEST_WAIT_MS)
-            self.changed.emit()
-        else:
-            self._advance()
+        self._advance()
 
     def skip(self) -> None:
         item = self.item
-        if item is None or self.learning:
+        if item is None:
             self._advance()
         elif self._skipped and len(items := self.listed[self._row_order()]):
             here = np.flatnonzero(items["start"] == item["start"]).max(initial=-1)
             self.go_to(items[(here + 1) % len(items)])
         else:
             if self._session.project.editable and not outside(self.listed, *span_of(item)).all():
-                self._record_skip(item)
+                edit = self._session.project.review.skip(self._probe, *span_of(item))
+                self._answers[edit] = item
             self._move_on(item)
-
-    def _record_skip(self, item: Array) -> None:
-        ledger, place = self._review.ledger, (self._probe, *span_of(item))
-
-        def do() -> None:
-            ledger.skip(*place)
-            self._review.update()
-
-        def undo() -> None:
-            ledger.unskip(*place)
-            self._review.update()
-            if place[0] == self._probe:
-                self._return_to(item)
-
-        self._window.history.take("Skip an item", do, undo)
 
     def accept(self) -> None:
         item, session = self.item, self._session
-        if item is None or self.learning:
+        if item is None:
             session.status_message.emit("Press Space for the next item of the review queue")
             return
         start, stop = span_of(item)
@@ -192,15 +156,15 @@ class ReviewController(QObject):
         """Which of an item's samples Return may write to."""
         if item["reason"] in DISPUTES:
             return np.asarray(self._session.editor.provenance_id[part] < self._edits_when_shown)
-        assessment = self._review.assessment
-        return assessment.marks.open[part] if assessment else np.ones(part.stop - part.start, bool)
+        marks = self._review.marks
+        return marks.open[part] if marks else np.ones(part.stop - part.start, bool)
 
     def _relabelled(self) -> None:
         if self.item is not None and self._selection == span_of(self.item):
             self._answered(self.item)
 
     def _answered(self, item: Array) -> None:
-        edit = self._store.undoable
+        edit = self._session.project.history.undoable
         if edit and self._edits != self._edits_when_shown:
             self._answers[edit] = item
             self._move_on(item)
@@ -208,15 +172,13 @@ class ReviewController(QObject):
             self.skip()
 
     def back(self) -> None:
-        if self.learning and self.item is not None:
-            self._show(self.item)
-        elif self._visited:
+        if self._visited:
             self._show(self._visited.pop())
         else:
             self._session.status_message.emit("There is no earlier item")
 
-    def _reopen(self, edit: Edit) -> None:
-        if edit in self._answers:
+    def _reopen(self, edit: Edit, done: bool) -> None:
+        if not done and edit in self._answers:
             self._return_to(self._answers[edit])
 
     def _return_to(self, item: Array) -> None:
@@ -231,12 +193,12 @@ class ReviewController(QObject):
 
     def _note_edit(self) -> None:
         """What is painted in an item's frame was painted against the model's advice, knowingly."""
-        made, edit = self._store.provenance, self._store.undoable
-        fresh, self._edits = len(made) != self._edits, len(made)
-        if fresh and edit and self.item is not None and made[-1].origin == Origin.PAINTED:
+        provenance, edit = self._store.provenance, self._session.project.history.undoable
+        fresh, self._edits = len(provenance) != self._edits, len(provenance)
+        if fresh and edit and self.item is not None and provenance[-1].origin == Origin.PAINTED:
             start, stop = framed(self.item)
             if start <= edit.start and edit.stop <= stop:
-                self._review.ledger.decide(len(made) - 1)
+                self._session.project.review.decide(len(provenance) - 1)
 
     def _yield_keys(self, _: QWidget | None, focused: QWidget | None) -> None:
         """A button needs Space and Return. A text box keeps Space by itself, but not Return."""

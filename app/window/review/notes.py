@@ -15,7 +15,8 @@ from app.window.widgets import theme
 from app.window.widgets.table import WIDEST_TIME, Column, Table, action_button, side_page
 from labeler import utc
 from labeler.errors import LabelerError
-from labeler.project.notes import Note, Notes
+from labeler.project.history import Edit
+from labeler.project.notes import Note
 
 
 def _one_line(note: Note) -> str:
@@ -35,10 +36,11 @@ class NoteTrack(Track):
         self._spans = np.array([(n.start, n.stop) for n in notes], np.int64).reshape(-1, 2)
         self.stale()
 
-    def at(self, time: int, reach: int = 0) -> list[Note]:
+    def at(self, time: int, margin: int = 0) -> list[Note]:
         starts, stops = self._spans.T
         return [
-            self.notes[n] for n in np.flatnonzero((starts - reach <= time) & (time < stops + reach))
+            self.notes[n]
+            for n in np.flatnonzero((starts - margin <= time) & (time < stops + margin))
         ]
 
     def describe(self, time: int) -> str:
@@ -67,8 +69,8 @@ class NoteTrack(Track):
 class NotesTab:
     def __init__(self, window: Shell) -> None:
         self._window, self._session = window, window.session
-        self._notes = Notes(window.session.project.database)
-        self._stamp: object = None
+        self._notes = window.session.project.notes
+        self._probe = 0
         self.track = NoteTrack(window.session)
         window.plots.add(self.track, 67)
         self.table = Table(
@@ -96,22 +98,23 @@ class NotesTab:
         window.add_side_tab("Notes", page, 30)
         self.table.chosen.connect(self._go_to)
         self.table.doubleClicked.connect(lambda: self._edit(self._current))
-        # Imports and merges bring notes along with labels.
-        for signal in (
-            window.session.labels_changed,
-            window.session.refreshed,
-            window.session.status_message,
-        ):
-            signal.connect(self.reload)
-        self.reload()
+        window.session.timeline_changed.connect(self._follow_probe)
+        window.session.history_moved.connect(self._follow_history)
+        self._follow_probe()
 
-    def reload(self) -> None:
-        probe = self._session.probe
-        if (stamp := (probe, self._notes.stamp)) != self._stamp:
-            self._stamp = stamp
-            self.track.show_notes(self._notes.within(probe))
-            self._window.plots.show_track(self.track, bool(self.track.notes))
-            self._list()
+    def _follow_probe(self) -> None:
+        if self._probe != self._session.probe:
+            self._reload()
+
+    def _follow_history(self, edit: Edit) -> None:
+        if self._session.project.history.touched(edit, "notes"):
+            self._reload()
+
+    def _reload(self) -> None:
+        self._probe = self._session.probe
+        self.track.show_notes(self._notes.within(self._probe))
+        self._window.plots.show_track(self.track, bool(self.track.notes))
+        self._list()
 
     def _list(self) -> None:
         wanted = self.search.text().casefold()
@@ -166,13 +169,4 @@ class NotesTab:
     def _change(self, note: Note, text: str) -> None:
         if (text := text.strip()) != note.text:
             new = Note(note.probe, note.start, note.stop, text)
-            self._window.history.take(
-                f"{'Write' if text else 'Delete'} a note",
-                partial(self._swap, note, new),
-                partial(self._swap, new, note),
-            )
-
-    def _swap(self, old: Note, new: Note) -> None:
-        self._notes.swap(old, new)
-        self._stamp = None
-        self.reload()
+            self._notes.replace(note, new, "Write a note" if text else "Delete a note")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
-from app.opening import OpenRequest, shown_roots
+from app.opening import OpenRequest
 from app.window.state.background import Background, single_shot
 from app.window.state.jobs import Job, Jobs
 from app.window.state.loader import Loaded, Loader, Wanted
@@ -18,8 +18,8 @@ from labeler.archive.timeline import Timeline
 from labeler.errors import Problem
 from labeler.predictions.predictions import Predictions
 from labeler.project.database import StorageError
+from labeler.project.history import Edit
 from labeler.project.label_editor import LabelEditor
-from labeler.project.label_store import Edit
 from labeler.project.project import Project
 
 
@@ -32,6 +32,8 @@ class Session(QObject):
 
     timeline_changed = pyqtSignal()
     labels_changed = pyqtSignal(slice)
+    history_moved = pyqtSignal(Edit, bool)
+    """A step of any kind was done, or (False) undone. It follows `labels_changed`."""
     predictions_changed = pyqtSignal()
     classes_changed = pyqtSignal()
     models_changed = pyqtSignal()
@@ -66,6 +68,7 @@ class Session(QObject):
         self._rest_ms = 0
         self._next_refresh = single_shot(self, self.refresh)
         self._view_state = ViewState(project, self.viewport, request)
+        project.history.followers.append(self._announce)
         self.jobs.started.connect(self._watch)
         self.models_changed.connect(self.refresh)
         self.refresh()
@@ -88,7 +91,7 @@ class Session(QObject):
 
     @property
     def roots(self) -> list[Path]:
-        return shown_roots(self.project)
+        return self.project.shown_roots
 
     @property
     def problems(self) -> list[Problem]:
@@ -119,13 +122,16 @@ class Session(QObject):
         """A thread of one's own, which ends with the session."""
         return Background(self)
 
-    def edited(self, edit: Edit | None) -> Edit | None:
-        """Announce an edit made through `editor`. After one made on the store, refresh it first."""
-        if edit:
+    def _announce(self, edit: Edit, done: bool) -> None:
+        if self.classes != self.project.classes:  # An import may bring its own.
+            self.reload_classes()
+        if self.project.history.touched(edit, "label_changes"):
             ours = edit.probe == self.probe
             whole = slice(0, len(self.samples))
             self.labels_changed.emit(self.samples.within(edit.start, edit.stop) if ours else whole)
-        return edit
+        self.history_moved.emit(edit, done)
+        if done:
+            self.status_message.emit(f"Saved: {edit.description}")
 
     def show_data(self, start: int, stop: int) -> None:
         """Show a range, without the blank at either end where it reaches past the data."""

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from app.opening import OpenRequest, shown_roots
+from app.opening import OpenRequest
 from app.window.state.background import single_shot
 from app.window.state.detail import DataDetail
 from app.window.state.viewport import Viewport
@@ -29,7 +29,7 @@ class ViewState:
 
     def _key(self) -> str:
         # A default project remembers a place for each set of folders.
-        return " ".join(["place", *map(str, shown_roots(self._project))])
+        return " ".join(["place", *map(str, self._project.shown_roots)])
 
     def change_probe(self, probe: int) -> None:
         """The view stays, unless the other spacecraft has no data in it."""

@@ -17,7 +17,7 @@ from labeler.project.project import Project
 def person(open_window, predicted_pass):
     """With the first 100 samples painted as sheath, which they are not."""
     person = open_window(predicted_pass[0])
-    person.session.edited(person.session.editor.paint(slice(0, 100), MSH, "Paint"))
+    person.session.editor.paint(slice(0, 100), MSH, "Paint")
     return person
 
 
@@ -92,7 +92,7 @@ def test_import_previews_and_is_one_step(person, predicted_pass):
     np.testing.assert_array_equal(person.track("Labels").codes, truth.codes)
     person.press("Ctrl+Z")
     np.testing.assert_array_equal(session.editor.codes, before)
-    session.edited(session.editor.paint(slice(0, 1), SW, "Paint"))
+    session.editor.paint(slice(0, 1), SW, "Paint")
     with Project(session.project.folder) as stored:
         np.testing.assert_array_equal(
             stored.labels.at(1, session.samples.centre)[0], session.editor.codes

@@ -99,7 +99,7 @@ def test_a_cell_leads_to_its_samples_and_follows_their_correction(qtbot, open_wi
     sure = np.flatnonzero((editor.codes == MSP) & (session.predictions.codes == MSP))
     wrong = [slice(first, first + 2) for first in sure[[-60, -20]]]
     for part in wrong:
-        session.edited(editor.paint(part, SW, "Mistake"))
+        editor.paint(part, SW, "Mistake")
     view = opened(person, "Evaluate…")
     assert "simulated samples" in view.summary.text()
     cell = view.matrix.visualItemRect(view.matrix.item(SW, MSP)).center()

@@ -156,7 +156,7 @@ def test_slips_and_other_tracks_are_settled_with_return(person):
     assert (session.editor.codes[10:20] == SW).all()
     labels, models = LabelSet.of(session.project), session.choice.models
     scored = score(1, samples, session.predictions, labels, models, simulated=True)
-    assert scored.left_out == {LEFT_OUT[Use.OWN_VERDICT]: 10}
+    assert scored.left_out == {LEFT_OUT[Use.OWN_PREDICTION]: 10}
     person.review.queue_disagreements(
         "Ada", intervals(samples.epoch[[12]], samples.epoch[[15]], UNK)
     )

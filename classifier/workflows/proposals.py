@@ -1,0 +1,71 @@
+"""From files and a model to the proposals that every workflow starts from."""
+
+from dataclasses import dataclass
+from itertools import count
+from typing import Final
+
+from classifier.models.catalogue import Choice
+from classifier.prediction.files import predict_files
+from labeler import utc
+from labeler.archive.files import Archive
+from labeler.archive.timeline import Timeline, load_timeline
+from labeler.crossings.records import Search
+from labeler.errors import Problem
+from labeler.predictions.predictions import Predictions
+from labeler.predictions.proposals import Proposals, propose
+from labeler.progress import Progress, no_progress
+from labeler.project.project import Project
+from labeler.review.project_crossings import found_crossings, reviewed_crossings
+from labeler.review.refit import with_layers
+
+MARGIN: Final = 20 * utc.MINUTE
+"""What lies this far beyond a range can change the proposals and crossings in it."""
+
+
+@dataclass(frozen=True)
+class Proposed:
+    """One spacecraft's data around a range, and what a model proposes for them."""
+
+    project: Project | None
+    timeline: Timeline
+    predictions: Predictions
+    """The model's own, without what was learned from corrections."""
+    proposals: Proposals
+    problems: list[Problem]
+
+    def crossings(self) -> Search:
+        """As the project's window lists them."""
+        project, timeline = self.project, self.timeline
+        if not project:
+            return found_crossings(timeline, self.proposals, None)
+        marks = project.review.snapshot(project.labels, timeline.probe).on(timeline.samples)
+        found = found_crossings(timeline, self.proposals, marks)
+        return reviewed_crossings(found, project.verdicts.of(timeline.probe), timeline)
+
+
+def propose_range(
+    project: Project | None,
+    archive: Archive,
+    probe: int,
+    span: tuple[int, int],
+    choice: Choice,
+    progress: Progress = no_progress,
+    *,
+    predict: bool = True,
+) -> Proposed:
+    """Read a range with its `MARGIN`. Without `predict`, only cached predictions are used."""
+    near = archive.select(probe, span[0] - MARGIN, span[1] + MARGIN)
+    simulated = project.simulated if project else None
+    timeline = load_timeline(near, probe, simulated=simulated, progress=progress)
+    slots, problems, done = timeline.archive.ion_slots, list(timeline.archive.problems), count(1)
+    if predict:
+        predict_files(
+            slots,
+            choice,
+            on_problem=problems.append,
+            on_slot=lambda slot: progress(next(done) / len(slots), slot.files[0].path.name),
+        )
+    classes = project.classes if project else choice.classes()
+    predictions = Predictions.on(timeline.samples, choice.cached(slots), classes)
+    learned = with_layers(predictions, project.layers.applied() if project else {})
+    return Proposed(project, timeline, predictions, propose(timeline.samples, learned), problems)

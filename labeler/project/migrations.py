@@ -1,0 +1,98 @@
+"""Bringing the file of an earlier project format up to the present one."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import astuple
+from typing import Any, Final
+
+import numpy as np
+
+from labeler.classes import DEFAULT_CLASSES
+from labeler.crossings.verdicts import MATCH_MARGIN
+from labeler.labels.intervals import INTERVAL, Origin, Provenance
+from labeler.project import schema
+from labeler.project.database import DamagedProject, Database
+from labeler.project.label_store import packed
+
+
+def create(database: Database) -> None:
+    """Make an empty file into an empty project."""
+    with database.transaction():
+        for statement in schema.statements():
+            database.query(statement)
+        database.insert("classes", map(astuple, DEFAULT_CLASSES))
+        database.seal(schema.FORMAT_VERSION)
+
+
+def upgrade(database: Database) -> None:
+    """Apply every migration that the file lacks, or none."""
+    with database.transaction():
+        for version in range(database.version, schema.FORMAT_VERSION):
+            MIGRATIONS[version](database)
+        database.seal(schema.FORMAT_VERSION)
+
+
+_FORMAT_1_TABLES: Final = {
+    *("settings", "classes", "edits", "provenance", "labels", "models", "notes", "skipped"),
+    *("decided", "layers", "audit", "verdicts", "reference_tracks", "imported_notes"),
+}
+
+
+def _from_format_1(database: Database) -> None:
+    """What had no history in format 1 gets step 0, which is never undone."""
+    tables = database.query("SELECT name FROM sqlite_master WHERE type = 'table'")
+    if not {name for (name,) in tables} >= _FORMAT_1_TABLES:
+        raise DamagedProject(database.path, "some of its tables are missing")
+    old = {name: database.query(f"SELECT * FROM {name}") for name in _FORMAT_1_TABLES}
+    head = database.setting("head", 0)
+    for name in old:
+        database.query(f"DROP TABLE {name}")
+    for statement in schema.statements():
+        database.query(statement)
+
+    for name in ("settings", "classes", "models", "layers", "decided", "audit"):
+        database.insert(name, old[name])
+    database.delete("settings", "key = 'learning'")
+    for name in ("skipped", "reference_tracks"):
+        database.insert(name, ((0, *row) for row in old[name]))
+    provenance = {n: Provenance.parse(Origin(kind), *rest) for n, kind, *rest in old["provenance"]}
+    database.insert("provenance", ((n, *astuple(each)) for n, each in provenance.items()))
+    database.insert("steps", old["edits"])
+    database.insert("label_changes", _label_changes(old["labels"]))
+
+    imported = {row[2:6]: row[0] for row in old["imported_notes"] if not row[1]}
+    present = {row[:4] for row in old["notes"]}
+    database.insert("notes", ((imported.get(row[:4], 0), *row) for row in old["notes"]))
+    undone = (row for row in old["imported_notes"] if row[1] and row[2:6] not in present)
+    database.insert("notes", ((row[0], *row[2:]) for row in undone))
+
+    # Format 1 kept only a verdict's time, and hid the verdicts that a stroke had buried.
+    strokes = [
+        (probe, start, stop, added_by)
+        for probe, start, stop, _, number, added_by, removed_by in old["labels"]
+        if provenance[number].origin == Origin.PAINTED
+        and added_by <= head < (removed_by or head + 1)
+    ]
+    for row, (probe, time, kind, direction, verdict, exact) in enumerate(old["verdicts"], 1):
+        stored = 0, probe, time, time, time, kind, direction, None, "labels", verdict, exact
+        database.insert("verdicts", [stored])
+        for whose, start, stop, step in strokes:
+            if whose == probe and start + MATCH_MARGIN < time < stop - MATCH_MARGIN:
+                database.insert("removals", [(step, "verdicts", row)])
+
+
+def _label_changes(labels: list[Any]) -> list[tuple[int, int, bytes, bytes]]:
+    changes: dict[tuple[int, int], tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
+    for probe, *values, added_by, removed_by in labels:
+        interval = tuple(values)
+        changes[added_by, probe][1].append(interval)
+        if removed_by:
+            changes[removed_by, probe][0].append(interval)
+    return [
+        (*key, packed(np.array(removed, INTERVAL)), packed(np.array(added, INTERVAL)))
+        for key, (removed, added) in sorted(changes.items())
+    ]
+
+
+MIGRATIONS: Final[dict[int, Callable[[Database], None]]] = {1: _from_format_1}
+"""By the format that each starts from. It leaves the tables as the next format has them."""
