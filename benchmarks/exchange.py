@@ -24,10 +24,10 @@ def strokes(count: int, seed: int = 0) -> Contents:
     random = np.random.default_rng(seed)
     edges = START + np.unique(random.integers(0, 61 * utc.DAY, count + 1))
     rows = intervals(edges[:-1], edges[1:], random.integers(0, 4, count), np.arange(count))
-    made = [
+    provenance = [
         Provenance(Origin.PAINTED, "", "benchmark", at) for at in utc.iso_array(edges, 0).tolist()
     ]
-    return Contents("", {1: rows}, made, simulated=True)
+    return Contents("", {1: rows}, provenance, simulated=True)
 
 
 def labelled(folder: Path, name: str) -> Path:
@@ -121,10 +121,10 @@ def window(home: Path) -> None:
 
     write_intervals(path := home / "window.csv", strokes(LONG_LIST, 3), overwrite=True)
     with screen(), closing(Desk(home / "months")) as desk:
-        for way, what in ((2, "as a reference track"), (0, "into the labels")):
+        for mode, what in ((2, "as a reference track"), (0, "into the labels")):
             desk.window.menus.find("Import…").trigger()
             dialog = [d for d in desk.window.findChildren(ImportDialog) if d.isVisible()][-1]
-            dialog.way.setCurrentIndex(way)
+            dialog.mode.setCurrentIndex(mode)
             dialog.path.edit.setText(str(path))
             dialog.button.click()
             desk.session.jobs.named("import")[0].reported.connect(dialog.button.click)

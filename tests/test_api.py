@@ -46,6 +46,8 @@ def test_the_manuals_examples_run(run, data_centre, tmp_path, monkeypatch):
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(example, names)
     assert names["again"]["model"].iloc[0].startswith("mine (")
+    assert names["counts"]["accepted"].sum() == names["done"].accepted > 0
+    assert "confirmed" in set(classifier.find_crossings("study")["verdict"])
     assert names["score"].accuracy > 0.8
     assert len(labeler.read_crossings("crossings.csv")) == 6
     assert labeler.read_labels("checked.csv")["label"].tolist() == ["UNK"]

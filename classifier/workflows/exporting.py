@@ -25,7 +25,7 @@ from labeler.exchange.label_kinds import ALL_LABELS, ORIGINS, parse_kinds
 from labeler.exchange.output_formats import LISTS, Format, choose_format
 from labeler.exchange.stored import contents_of, ion_timeline
 from labeler.exchange.table import LabelTable
-from labeler.labels.intervals import length, outside_gaps
+from labeler.labels.intervals import clipped, intervals, length, outside_gaps, touched
 from labeler.output import check_output
 from labeler.predictions.predictions import Predictions
 from labeler.progress import Progress, no_progress
@@ -147,10 +147,25 @@ class _Run:
         self.done = Exported()
         self.span = wanted.start, wanted.stop
         self.labels = contents_of(project, wanted.probe, *self.span, wanted.labels)
+        if project.hides_data:
+            self._keep_shown()
 
-    def _timeline(self, probe: int, start: int, stop: int, *, field: bool = False) -> Timeline:
-        load = Project.timeline if field else ion_timeline
-        timeline = load(self.project, probe, start, stop, self.progress)
+    def _keep_shown(self) -> None:
+        """Drop the labels and notes that lie on no data that the window shows."""
+        kept, notes = {}, []
+        for probe in self.labels.probes:
+            shown = intervals(*self._timeline(probe, *self.span).samples.stretches, 0)
+            if not len(shown):
+                continue
+            rows = clipped(self.labels.of_probe(probe), shown["start"][0], shown["stop"][-1])
+            if len(rows := rows[touched(rows, shown)]):
+                kept[probe] = rows
+            own = (note for note in self.labels.notes if note.probe == probe)
+            notes += [note for note in own if len(clipped(shown, note.start, note.stop))]
+        self.labels = replace(self.labels, intervals=kept, notes=notes)
+
+    def _timeline(self, probe: int, start: int, stop: int) -> Timeline:
+        timeline = ion_timeline(self.project, probe, start, stop, self.progress)
         self.done.problems += timeline.archive.problems
         if len(timeline.samples):
             self.labels = replace(self.labels, simulated=timeline.simulated)

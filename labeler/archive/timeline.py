@@ -22,8 +22,7 @@ from labeler.archive.summaries import (
 from labeler.arrays import Array, Epochs, Floats, Indices, runs, union
 from labeler.errors import Problem
 from labeler.ions import SAMPLE_NS, Distributions, Spectra
-from labeler.progress import Progress as Progress
-from labeler.progress import no_progress
+from labeler.progress import Progress, no_progress
 
 _Source = TypeVar("_Source", bound=Source)
 
@@ -95,8 +94,7 @@ def load_timeline(
     sources = sources_of(archive.select(probe))
     summaries = {}
     for done, source in enumerate(sources):
-        if progress is not None:
-            progress(done / len(sources), files_of(source)[0].path.name)
+        progress(done / len(sources), files_of(source)[0].path.name)
         summaries[source] = summarise(source)
     return join(probe, summaries, archive.problems, simulated)
 

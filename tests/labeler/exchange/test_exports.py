@@ -16,16 +16,18 @@ import pytest
 from astropy.table import Table
 
 from classifier.models.catalogue import choose
+from classifier.workflows.exporting import Export, export
 from labeler import utc
 from labeler.classes import MSP, SW, UNK, UNLABELLED
 from labeler.errors import LabelerError
 from labeler.exchange.formats import dataset
 from labeler.exchange.reading import read_labels
 from labeler.exchange.stored import contents_of
+from labeler.labels.intervals import intervals
 from labeler.predictions.predictions import Predictions
 from labeler.project import class_table
 from labeler.project.label_editor import LabelEditor
-from labeler.project.notes import Note, Notes
+from labeler.project.notes import Note
 from labeler.project.project import Project
 
 
@@ -38,7 +40,7 @@ def edited(labelled, timeline):
         editor.paint(slice(10, 20), lobe.code, "Paint")
         editor.paint(slice(20, 30), UNLABELLED, "Erase")
         note = Note(1, *timeline.samples.span(slice(10, 20)), 'é, "x" <&>', "Zoë")
-        Notes(project.database).add([note])
+        project.notes.add([note])
         return labelled[0], editor.codes
 
 
@@ -59,6 +61,28 @@ def test_the_label_cdf_while_the_project_is_being_edited(run, edited, timeline, 
     for ours, theirs in zip(stored.intervals[1].tolist(), back.intervals[1].tolist(), strict=True):
         assert (ours[2], stored.provenance[ours[3]]) == (theirs[2], back.provenance[theirs[3]])
     assert "Nothing in" in run("import", edited[0], out)[1]
+
+
+@pytest.mark.parametrize("keep_gaps", [False, True])
+def test_the_window_exports_only_what_lies_on_the_data_that_it_shows(edited, tmp_path, keep_gaps):
+    hidden, wanted = utc.parse("2019-01-05"), {"keep_gaps": keep_gaps, "overwrite": True}
+    with Project(edited[0]) as project:
+        export(project, Export(out := tmp_path / "a.csv", **wanted))
+    before = read_labels(out)
+    with Project(edited[0], edit=True) as project:
+        for probe in (1, 2):
+            rows = intervals(np.array([hidden]), np.array([hidden + utc.HOUR]), SW)
+            project.labels.paint(probe, rows, "Paint")
+            project.notes.add([Note(probe, hidden, hidden + 1, "hidden")])
+        shown = project.roots
+        project.set_roots([tmp_path / "elsewhere", *shown])
+        project.set_roots(shown, remember_others=True)
+    for shown_only, more in ((False, 2), (True, 0)):
+        with Project(edited[0], shown_only=shown_only) as project:
+            export(project, Export(out, **wanted))
+        after = read_labels(out)
+        assert after.interval_count == before.interval_count + more
+        assert len(after.notes) == len(before.notes) + more
 
 
 def test_a_range_and_a_choice_of_labels(run, edited, timeline, tmp_path):

@@ -10,7 +10,7 @@ from sklearn.metrics import cohen_kappa_score, confusion_matrix
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.classes import DEFAULT_CLASSES, IF, MSH, MSP, SW, UNK, UNLABELLED
-from labeler.crossings.records import Kind, Verdict
+from labeler.crossings.records import Burst, Crossing, Kind, Source, Verdict
 from labeler.errors import LabelerError
 from labeler.exchange.agreement import Level, TrackAgreement
 from labeler.exchange.contents import SampleLabels
@@ -19,9 +19,8 @@ from labeler.exchange.references import References
 from labeler.ions import SAMPLE_NS
 from labeler.labels.intervals import Origin, Provenance, intervals
 from labeler.project import class_table
-from labeler.project.notes import Note, Notes
+from labeler.project.notes import Note
 from labeler.project.project import Project
-from labeler.project.verdicts import Judgement, Verdicts
 
 DAY = utc.parse("2019-01-05")
 LIST = "start,stop,label,note\n2019-01-05 01:00,2019-01-05 04:00,MSH,jets\n"
@@ -29,7 +28,8 @@ LIST = "start,stop,label,note\n2019-01-05 01:00,2019-01-05 04:00,MSH,jets\n"
 
 def paint(project, first, last, code, author="me", origin=Origin.PAINTED):
     edges = (np.array([DAY + hour * utc.HOUR]) for hour in (first, last))
-    project.labels.write({1: intervals(*edges, code)}, [Provenance(origin, "", author)], "Paint")
+    provenance = Provenance(origin, "", author, checked=origin == Origin.PAINTED)
+    project.labels.write({1: intervals(*edges, code)}, [provenance], "Paint")
 
 
 def hours(project, probe=1):
@@ -41,12 +41,12 @@ def hours(project, probe=1):
 
 
 def notes(project):
-    return [note.text for note in Notes(project.database).within(1)]
+    return [note.text for note in project.notes.within(1)]
 
 
 def test_an_import_is_one_step_with_its_notes(project, text_file):
     paint(project, 0, 2, SW)
-    Notes(project.database).add([Note(1, DAY, DAY + 1, "mine")])
+    project.notes.add([Note(1, DAY, DAY + 1, "mine")])
     before = hours(project)
     plan = ImportPlan.read(project, text_file(LIST))
     assert "Labelled differently here: 60.0 min painted." in plan.summary()
@@ -54,12 +54,12 @@ def test_an_import_is_one_step_with_its_notes(project, text_file):
     plan.into_labels(project)
     after = hours(project)
     assert [row[:3] for row in after] == [(0, 1, "SW"), (1, 4, "MSH")]
-    project.labels.undo()
+    project.history.undo()
     assert (hours(project), notes(project)) == (before, ["mine"])
-    project.labels.redo()
+    project.history.redo()
     assert (hours(project), notes(project)) == (after, ["mine", "jets"])
     assert "Nothing" in ImportPlan.read(project, text_file(LIST)).into_labels(project)
-    project.labels.undo()
+    project.history.undo()
     paint(project, 5, 6, SW)
     assert notes(project) == ["mine"]
 
@@ -68,9 +68,9 @@ def test_an_import_of_notes_alone_is_a_step_too(project, text_file):
     paint(project, 1, 4, MSH)
     painted = hours(project)
     ImportPlan.read(project, text_file(LIST)).into_labels(project)
-    project.labels.undo()
+    project.history.undo()
     assert (hours(project), notes(project)) == (painted, [])
-    project.labels.redo()
+    project.history.redo()
     assert (hours(project), notes(project)) == (painted, ["jets"])
 
 
@@ -97,13 +97,13 @@ def test_a_failure_at_the_end_leaves_nothing(project, text_file):
 def test_a_kill_before_the_commit_leaves_nothing(run, tmp_path, text_file):
     run("new", folder := tmp_path / "killed")
     script = (
-        "import os; from app.cli import main; from labeler.review.notes import Notes\n"
+        "import os; from app.cli import main; from labeler.project.notes import Notes\n"
         "Notes.add = lambda *_: os._exit(9); main()"
     )
     command = [sys.executable, "-c", script, "import", folder, text_file(LIST)]
     assert subprocess.run(command, capture_output=True).returncode == 9
     with Project(folder, edit=True) as project:
-        assert (hours(project), project.labels.undoable) == ([], None)
+        assert (hours(project), project.history.undoable) == ([], None)
 
 
 def test_own_classes_come_along_by_token(run, project, tmp_path):
@@ -181,7 +181,7 @@ def test_a_merge_keeps_authorship_and_both_sides_of_a_conflict(run, halves):
     with Project(halves[0]) as ann:
         assert hours(ann) == [(0, 4, "SW", "ann"), (4, 6, "IF", "bo"), (8, 9, "MSP", "bo")]
         assert set(ann.labels.origins(ann.labels.intervals(1)["provenance_id"])) == {Origin.PAINTED}
-        [row] = References(ann.database).get("Conflicts with bo").intervals.tolist()
+        [row] = References(ann.history).get("Conflicts with bo").intervals.tolist()
         assert row[:3] == (DAY + 3 * utc.HOUR, DAY + 4 * utc.HOUR, IF)
     assert "0.00% agree" in run("compare", halves[0], "Conflicts with bo")[1]
     assert run("merge", *halves, "--prefer", "theirs")[0] == 0
@@ -193,24 +193,25 @@ def test_a_merge_keeps_authorship_and_both_sides_of_a_conflict(run, halves):
 def test_a_merge_of_projects_brings_verdicts_and_the_models_that_labels_came_from(
     run, halves, text_file
 ):
-    def said(hour, verdict):
-        return Judgement(1, DAY + hour * utc.HOUR, Kind.BOW_SHOCK, 1, verdict, False)
+    def shock(hour, verdict):
+        times, found = [DAY + hour * utc.HOUR] * 3, ((12.0, 0.0, 0.0), 1.0, Source.MODEL, Burst.NO)
+        return Crossing(1, *times, Kind.BOW_SHOCK, 1, *found, verdict)
 
     with Project(halves[0], edit=True) as ann, Project(halves[1], edit=True) as bo:
-        Verdicts(ann.database).swap(None, said(1, Verdict.CONFIRMED))
-        for hour in (1, 2):
-            Verdicts(bo.database).swap(None, said(hour, Verdict.REJECTED))
+        ann.verdicts.give([shock(1, Verdict.CONFIRMED)])
+        bo.verdicts.give([shock(hour, Verdict.REJECTED) for hour in (1, 2)])
         model = bo.models.keep("tuned", text_file("weights", "a.keras"))
         bo.models.keep("unused", text_file("other weights", "b.keras"))
         rows = intervals(np.array([DAY - 9]), np.array([DAY]), SW)
-        bo.labels.write({1: rows}, [Provenance(Origin.ACCEPTED, str(model))], "Accept")
+        accepted = Provenance(Origin.ACCEPTED, str(model), model=model.short_hash)
+        bo.labels.write({1: rows}, [accepted], "Accept")
     assert "stands on 1 crossing where theirs differs" in run("merge", *halves)[1]
-    with Project(halves[0]) as ann:
-        assert Verdicts(ann.database).of(1) == [
-            said(1, Verdict.CONFIRMED),
-            said(2, Verdict.REJECTED),
-        ]
+    with Project(halves[0], edit=True) as ann:
+        assert [each.verdict for each in ann.verdicts.of(1)] == ["confirmed", "rejected"]
         assert [each.sha256 for each in ann.models.all()] == [model.sha256]
+        ann.history.undo()
+        assert [each.verdict for each in ann.verdicts.of(1)] == ["confirmed"]
+        assert References(ann.history).names() == []
 
 
 def test_agreement_matches_scikit_learn():
@@ -247,4 +248,4 @@ def test_merging_again_adds_no_second_track_of_the_same_conflicts(project, text_
     paint(project, 0, 2, SW)
     for _ in range(2):
         ImportPlan.read(project, text_file(LIST)).merge(project)
-    assert len(References(project.database).names()) == 1
+    assert len(References(project.history).names()) == 1
