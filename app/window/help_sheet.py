@@ -73,7 +73,9 @@ class HelpSheet(QTabWidget):
         rows = [f"<tr>{heads}</tr>".replace("<th", "<th align=left")]
         for each in self._window.session.classes:
             look, includes = RUBRIC.get(each.code, (f"Counts as {TOKENS[each.parent]}.", ""))
-            swatch = f"bgcolor='{each.colour}' style='color: {theme.ink_on(each.colour).name()}'"
+            swatch = (
+                f"bgcolor='{each.colour}' style='color: {theme.foreground_on(each.colour).name()}'"
+            )
             rows.append(
                 f"<tr><td>{escape(each.key)}</td><td {swatch}><b>{escape(each.token)}</b></td>"
                 f"<td>{escape(each.name)}</td><td>{look}</td><td>{includes}</td></tr>"

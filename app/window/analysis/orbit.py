@@ -138,7 +138,7 @@ class OrbitPlot(Scatter):
         painter.drawPoints(axes.line(*self.path))
         styles = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine
         for curve, style in zip(self.boundaries(), styles, strict=True):
-            painter.setPen(QPen(theme.faint_ink(), 1, style))
+            painter.setPen(QPen(theme.faint_foreground(), 1, style))
             painter.drawPolyline(axes.line(*curve))
         earth = axes.box((-1, 1), (-1, 1))
         painter.setPen(QPen(theme.foreground(), 1))
@@ -167,7 +167,7 @@ class OrbitPlot(Scatter):
         painter.fillRect(box, theme.translucent(theme.background(), 0.85))
         for number, (name, style, kind) in enumerate(entries):
             left = box.topLeft() + QPointF(5, 11 + 16 * number)
-            painter.setPen(QPen(theme.faint_ink(), 1, style))
+            painter.setPen(QPen(theme.faint_foreground(), 1, style))
             painter.drawLine(left, left + QPointF(22, 0))
             if self.marks:
                 _draw_mark(painter, left + QPointF(34, 0), kind)

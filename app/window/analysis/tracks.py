@@ -70,7 +70,7 @@ class FlagTrack(Track):
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         flags = self._by_column(frame)
         levels = np.sum([flags > 0, flags > REPORTED, flags & DAMAGING > 0], axis=0)
-        draw_columns(painter, rect, levels, theme.grid(), theme.faint_ink(), QColor(_ALARM))
+        draw_columns(painter, rect, levels, theme.grid(), theme.faint_foreground(), QColor(_ALARM))
         if frame.filled.any() and not flags.any():
             draw_notice(painter, rect, "These files have no quality flags")
 

@@ -91,7 +91,7 @@ class CrossingTrack(Track):
 
     def colour_of(self, crossing: Crossing) -> QColor:
         if not crossing.stands:
-            return theme.faint_ink()
+            return theme.faint_foreground()
         inner = QColor(class_of(MSP, self.session.classes).colour)
         return theme.foreground() if crossing.kind is Kind.BOW_SHOCK else inner
 

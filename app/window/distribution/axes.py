@@ -78,7 +78,7 @@ class Axes:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setPen(theme.rule())
         painter.drawRect(rect)
-        painter.setPen(theme.faint_ink())
+        painter.setPen(theme.faint_foreground())
         for value, words in across:
             x = self.x(value)
             painter.drawLine(QLineF(x, rect.bottom(), x, rect.bottom() + 3))
@@ -110,7 +110,7 @@ def draw_bar(painter: QPainter, beside: QRectF, scale: Scale) -> None:
     bar = Axes(QRectF(beside.right() + 6, beside.top(), 10, beside.height()), up=scale.limits)
     ramp = np.arange(256, dtype=np.uint8)[::-1, None]
     raster.draw_indexed(painter, bar.rect, ramp, raster.colour_map(scale.colour_map))
-    painter.setPen(theme.faint_ink())
+    painter.setPen(theme.faint_foreground())
     for value, words in scale_ticks(scale, beside.height()):
         place = QRectF(bar.rect.right() + 3, bar.y(value) - 10, 44, 20)
         painter.drawText(place, _Align.AlignVCenter, words)

@@ -28,7 +28,7 @@ def draw_box(painter: QPainter, matrix: Array) -> None:
         )
 
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(QPen(theme.translucent(theme.faint_ink(), 0.45), 1))
+    painter.setPen(QPen(theme.translucent(theme.faint_foreground(), 0.45), 1))
     for axis, (first, second) in product(range(3), product((-1, 1), repeat=2)):
         painter.drawLine(QLineF(*(on_screen(np.insert([first, second], axis, e)) for e in (-1, 1))))
 
@@ -49,7 +49,7 @@ def draw_box(painter: QPainter, matrix: Array) -> None:
         if QPointF.dotProduct(out, edge.center() - on_screen([0, 0, 0])) < 0:
             out = -out
         room = QPointF(out.x() * 20, out.y() * 12)
-        painter.setPen(theme.faint_ink())
+        painter.setPen(theme.faint_foreground())
         for place, words in ticks[:: 1 if edge.length() > 32 * len(ticks) or axis == 2 else 2]:
             at = on_screen(np.insert(np.array(fixed, float), axis, place))
             painter.drawLine(QLineF(at, at + out * 4))

@@ -55,14 +55,14 @@ class Readout(QWidget):
         row = QRectF(_MARGIN, _MARGIN / 2, self.width() - 2 * _MARGIN, self._line)
         with QPainter(self) as painter:
             if sample is None:
-                painter.setPen(theme.faint_ink())
+                painter.setPen(theme.faint_foreground())
                 painter.drawText(row, _LEFT, "No sample at the cursor")
                 return
             time, label, facts = self.lines(sample)
             painter.drawText(row, _LEFT, time)
             painter.drawText(row, _RIGHT, label)
             painter.setFont(theme.small_font())
-            painter.setPen(theme.faint_ink())
+            painter.setPen(theme.faint_foreground())
             painter.drawText(row.translated(0, self._line), _LEFT, facts)
             self._draw_bars(painter, row.translated(0, 2 * self._line), sample)
 

@@ -52,7 +52,7 @@ class ClassButtons(QWidget):
         button.setToolTip(plain_tip(title))
         button.setCheckable(True)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        button.setStyleSheet(_BUTTON.format(colour=colour, ink=theme.ink_on(colour).name()))
+        button.setStyleSheet(_BUTTON.format(colour=colour, ink=theme.foreground_on(colour).name()))
         button.clicked.connect(lambda: choose())
         self._row.addWidget(button)
         self._made[code] = action, button

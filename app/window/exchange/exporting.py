@@ -119,7 +119,7 @@ class ExportDialog(FormDialog):
         for widget in (self.balanced, self.split):
             self.form.setRowVisible(widget, format is Format.DATASET)
         listed = "From the labels, else the model." if crossings else "With authors and notes."
-        self.say(_ABOUT.get(format, listed))
+        self.explain(_ABOUT.get(format, listed))
 
     def _fill_range(self, name: str) -> None:
         if name in self._ranges:

@@ -94,7 +94,7 @@ class ImportDialog(FormDialog):
         self.button.setEnabled(True)
         self.form.setRowVisible(self.mode, True)
         self.conflicts.hide()
-        self.say(_HINTS[self._verb])
+        self.explain(_HINTS[self._verb])
 
     def _go_on(self) -> None:
         if self._plan:
@@ -117,7 +117,7 @@ class ImportDialog(FormDialog):
             label=self.label.currentData(),
             plan_file=Path(self._scratch.name, "plan"),
         )
-        self.say("Reading…")
+        self.explain("Reading…")
         job.reported.connect(self._hear)
         job.succeeded.connect(self._succeeded)
         job.ended.connect(self._ended)
@@ -160,7 +160,7 @@ class ImportDialog(FormDialog):
         self.form.setRowVisible(self.mode, not contents.markers)
         self.conflicts.setVisible(bool(count))
         self.button.setText(self._verb)
-        self.say("\n".join(lines))
+        self.explain("\n".join(lines))
 
     def _meets_data(self, start: int, stop: int) -> bool:
         part = self._session.samples.touching(start, stop)

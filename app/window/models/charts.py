@@ -31,7 +31,7 @@ class _Chart(pg.PlotWidget):  # type: ignore[misc]
             axis = self.getAxis(side)
             axis.setStyle(tickFont=theme.small_font(), maxTickLevel=1)
             axis.setPen(theme.rule())
-            axis.setTextPen(theme.faint_ink())
+            axis.setTextPen(theme.faint_foreground())
             axis.setLabel(text, color=theme.foreground().name())
 
     def changeEvent(self, event: QEvent) -> None:
@@ -61,7 +61,10 @@ class LearningCurve(_Chart):
 
     def recolour(self) -> None:
         super().recolour()
-        for line, colour in ((self.training, theme.faint_ink()), (self.validation, theme.accent())):
+        for line, colour in (
+            (self.training, theme.faint_foreground()),
+            (self.validation, theme.accent()),
+        ):
             line.setPen(colour, width=2)
             line.setSymbolBrush(colour)
         self._best.setSymbolPen(theme.accent(), width=2)
@@ -98,7 +101,7 @@ class Calibration(_Chart):
 
     def recolour(self) -> None:
         super().recolour()
-        self._diagonal.setPen(theme.faint_ink(), style=Qt.PenStyle.DashLine)
+        self._diagonal.setPen(theme.faint_foreground(), style=Qt.PenStyle.DashLine)
         self._bins.setPen(theme.accent(), width=2)
         self._bins.setSymbolBrush(theme.accent())
 

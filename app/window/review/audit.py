@@ -109,7 +109,7 @@ class AuditDialog(QDialog):
             button = self._button(f"{each.key}  {each.name}", "", partial(self._answer, each.code))
             # A button's own shortcut animates a click, and would drop quick answers.
             QShortcut(QKeySequence(each.key), button).activated.connect(button.click)
-            colours = f"background: {each.colour}; color: {theme.ink_on(each.colour).name()}"
+            colours = f"background: {each.colour}; color: {theme.foreground_on(each.colour).name()}"
             flat = "border: 0; border-radius: 3px; padding: 5px"  # Shading would pale the colour.
             button.setStyleSheet(f"QPushButton:enabled {{ {colours}; {flat} }}")
             self._classes.addWidget(button)

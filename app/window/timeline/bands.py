@@ -65,7 +65,7 @@ class Bands:
             region = self.classes[int(bits[left]).bit_length() - 1]
             place = QRectF(left / scale, 0, (right - left) / scale, rect.height())
             if painter.fontMetrics().horizontalAdvance(region.token) + 6 < place.width():
-                painter.setPen(theme.ink_on(region.colour))
+                painter.setPen(theme.foreground_on(region.colour))
                 painter.drawText(place, Qt.AlignmentFlag.AlignCenter, region.token)
 
 

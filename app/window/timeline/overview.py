@@ -108,7 +108,7 @@ class Overview(QWidget):
     def _draw_dates(self, painter: QPainter, box: QRectF, start: int, stop: int) -> None:
         place = QRectF(box.left(), box.bottom() + 2, box.width(), _DATES)
         room = place.width() / painter.fontMetrics().horizontalAdvance(utc.show(start)[:16])
-        painter.setPen(theme.faint_ink())
+        painter.setPen(theme.faint_foreground())
         if room > 2.3:
             painter.drawText(place, _Align.AlignLeft, utc.show(start)[:16])
             painter.drawText(place, _Align.AlignRight, utc.show(stop)[:16])

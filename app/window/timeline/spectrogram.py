@@ -64,7 +64,7 @@ def draw_colour_bar(
     """An upright logarithmic bar, 62 pixels wide with its texts."""
     bar = QRectF(rect.left(), rect.top(), 10, rect.height())
     raster.draw_indexed(painter, bar, np.arange(len(palette), dtype=np.uint8)[::-1, None], palette)
-    painter.setPen(theme.faint_ink())
+    painter.setPen(theme.faint_foreground())
     low, high = decades
     every = int(np.ceil((high - low) * 16 / max(rect.height(), 1)))
     for decade in range(low, high + 1, every):

@@ -17,7 +17,7 @@ class TimeAxis(Track):
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         ticks, self.title = frame.ticks, frame.ticks.day
         for x, text in zip(frame.xs(ticks.times).tolist(), ticks.texts, strict=True):
-            painter.setPen(theme.faint_ink())
+            painter.setPen(theme.faint_foreground())
             painter.drawLine(QLineF(x, 0, x, 3))
             half = painter.fontMetrics().horizontalAdvance(text) / 2 + 1
             if half <= x <= rect.width() - half:

@@ -100,7 +100,7 @@ class Track(QGraphicsWidget):
         if state != self._axis_state:
             self._axis_state = state
             self.axis.setPen(theme.rule())
-            self.axis.setTextPen(theme.faint_ink())
+            self.axis.setTextPen(theme.faint_foreground())
             self.axis.setRange(low, high)
             self.axis.setTicks([ticks])
 

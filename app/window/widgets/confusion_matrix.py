@@ -67,7 +67,7 @@ class Matrix(QTableWidget):
                 if count:
                     fraction = count / counts.sum()
                     colour = theme.accent() if row == column else QColor(_WRONG)
-                    colour = theme.faint_ink() if self._order[row] == UNK else colour
+                    colour = theme.faint_foreground() if self._order[row] == UNK else colour
                     cell.setBackground(theme.translucent(colour, 0.06 + 0.44 * fraction**0.5))
                     labelled, predicted = names[row], names[column]
                     tip = f"{fraction:.1%} of what is labelled {labelled} is predicted {predicted}"

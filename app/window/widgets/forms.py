@@ -94,7 +94,7 @@ class FormDialog(QDialog):
             self.setTabOrder(before, after)
         stops[0].setFocus()
 
-    def say(self, text: str) -> None:
+    def explain(self, text: str) -> None:
         self.message.setStyleSheet("")
         self._show_message(text)
 

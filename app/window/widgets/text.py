@@ -40,6 +40,6 @@ def sentence(text: str) -> str:
 
 def draw_notice(painter: QPainter, rect: QRectF, text: str) -> None:
     """Say what is missing."""
-    painter.setPen(theme.faint_ink())
+    painter.setPen(theme.faint_foreground())
     flags = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
     painter.drawText(rect.adjusted(8, 0, -8, 0), flags, text)

@@ -75,7 +75,7 @@ def foreground() -> QColor:
     return QApplication.palette().color(_Role.Text)
 
 
-def faint_ink() -> QColor:
+def faint_foreground() -> QColor:
     return QApplication.palette().color(_Role.PlaceholderText)
 
 
@@ -98,7 +98,7 @@ def translucent(colour: QColor | str, opacity: float) -> QColor:
     return faded
 
 
-def ink_on(colour: QColor | str) -> QColor:
+def foreground_on(colour: QColor | str) -> QColor:
     """Black or white, whichever reads better on a colour."""
     red, green, blue = QColor(colour).red(), QColor(colour).green(), QColor(colour).blue()
     return QColor("#111111" if 0.299 * red + 0.587 * green + 0.114 * blue > 125 else "#ffffff")
