@@ -1,10 +1,14 @@
-"""Small hand-made samples and predictions, for the review and the crossings."""
+"""Small made-up samples and predictions, for the review and the crossings."""
+
+from types import SimpleNamespace
 
 import numpy as np
 
+from classifier.workflows.accepting import Acceptor
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.classes import DEFAULT_CLASSES, UNLABELLED
+from labeler.crossings.records import Burst, Crossing, Kind, Source, Verdict
 from labeler.ions import SAMPLE_NS
 from labeler.predictions.predictions import ModelId, Predictions, columns_of
 from labeler.project.review_store import Marks
@@ -43,9 +47,21 @@ def predicted(codes, sure=0.97, embedding=None, classes=DEFAULT_CLASSES):
     )
 
 
+def crossing_at(time, verdict=Verdict.CONFIRMED):
+    found = Kind.BOW_SHOCK, 1, (1.0, 2.0, 3.0), 0.9, Source.MODEL, Burst.UNKNOWN
+    return Crossing(1, time, time - 1, time + 1, *found, verdict)
+
+
 def painted(count, *strokes):
     """Marks from (slice, code) pairs."""
     codes = np.full(count, UNLABELLED, np.int8)
     for part, code in strokes:
         codes[part] = code
     return Marks(codes, codes != UNLABELLED, *np.zeros((3, count), bool))
+
+
+def acceptor(project, editor, proposals):
+    """For made-up proposals, whose model is a file of a few bytes."""
+    (path := project.folder / "made-up.keras").write_bytes(b"weights")
+    model = SimpleNamespace(id=MODEL, name=MODEL.name, hash=MODEL.sha256, path=path)
+    return Acceptor(project, editor, SimpleNamespace(models=[model]), proposals)

@@ -92,9 +92,7 @@ def find_crossings(
         side_of[each.code] = SIDE_OF[each.parent]
     proposed = side_of[proposals.codes.view(np.uint8)]
     side = np.where(labelled, side_of[labels.view(np.uint8)], proposed)
-    # A few samples that a correction missed. Beside accepted proposals they keep their own.
-    corrected = labelled & (side != proposed)
-    side[with_holes_filled(corrected) & ~labelled] = NOWHERE
+    side[_missed_by_the_brush(labelled, corrected=labelled & (side != proposed))] = NOWHERE
     changes = _changes(samples, side)
     seam = labelled[changes.before] != labelled[changes.after]
     changes = changes.only(~seam | _also_in(changes, _changes(samples, proposed)))
@@ -130,6 +128,13 @@ def find_crossings(
         [str(model) for model in predictions.models],
         simulated,
     )
+
+
+def _missed_by_the_brush(labelled: Mask, corrected: Mask) -> Mask:
+    """Short holes beside a correction. Those between accepted proposals keep their own."""
+    first, stop = runs(labelled)
+    beside = corrected[first - 1] | corrected[stop % max(len(labelled), 1)]
+    return with_holes_filled(labelled) & ~labelled & np.repeat(beside, stop - first)
 
 
 def _changes(samples: Samples, side: Array) -> _Changes:

@@ -71,7 +71,7 @@ def test_empty_samples_in_a_file_of_predictions_are_no_mixed_region(run, predict
     assert Searcher().sources([path]).mixed == before
 
 
-def test_a_project_that_is_labelled_needs_no_model(listed, simulated_pass, tmp_path, home):
+def test_a_projects_labels_overrule_the_model(listed, simulated_pass, tmp_path, home):
     with Project.create(tmp_path / "project", [simulated_pass[0]]) as project:
         editor = LabelEditor(project.labels, 1, project.timeline(1).samples)
         editor.paint(slice(None), SW, "Paint")
@@ -80,7 +80,6 @@ def test_a_project_that_is_labelled_needs_no_model(listed, simulated_pass, tmp_p
         ("1", "labels"),
         ("-1", "labels"),
     ]
-    assert not list(home.rglob("predictions"))
 
 
 def test_refusals_and_damaged_files(listed, run, predicted_pass, tmp_path):

@@ -9,10 +9,11 @@ from pypdf import PdfReader
 
 from classifier.models.catalogue import choose
 from classifier.workflows.plotting import subject_of
+from classifier.workflows.proposals import propose_range
 from labeler import utc
 from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
-from labeler.classes import MSP, RegionClass
+from labeler.classes import DEFAULT_CLASSES, MSP, RegionClass
 from labeler.crossings.records import Burst
 from labeler.figures.columns import WIDTH, PrintColumns
 from labeler.figures.drawing import draw_page
@@ -22,7 +23,8 @@ from labeler.predictions.predictions import Predictions
 
 @pytest.fixture
 def subject(predicted_pass):
-    return subject_of(load_timeline(scan([predicted_pass[0]]), 1), choose("auto"))
+    archive, span = scan([predicted_pass[0]]), (utc.EARLIEST, utc.LATEST)
+    return subject_of(propose_range(None, archive, 1, span, choose("auto")), DEFAULT_CLASSES)
 
 
 def test_crossings_stand_at_their_times_and_double_under_burst(subject):

@@ -9,10 +9,10 @@ from labeler import utc
 from labeler.classes import DEFAULT_CLASSES, IF, MSH, MSP, SW, UNK, UNLABELLED, RegionClass
 from labeler.crossings.finding import find_crossings
 from labeler.crossings.records import Burst, Kind, Source, Verdict
+from labeler.crossings.verdicts import with_verdicts
 from labeler.ions import SAMPLE_NS
 from labeler.predictions.predictions import Predictions
 from labeler.predictions.proposals import propose
-from labeler.project.verdicts import Judgement, judged, matched
 from tests.made_up import START, predicted, samples_of, spelled
 
 SHOCK, PAUSE, NONE = Kind.BOW_SHOCK, Kind.MAGNETOPAUSE, UNLABELLED
@@ -90,14 +90,15 @@ def test_mixed_regions_and_the_intervals_searched():
     assert steps == [(0, 30), (32, 42)]
 
 
-def test_a_verdict_follows_a_small_move_of_its_edge_and_no_other_crossing():
+def test_a_verdict_keeps_its_time_and_stands_for_its_own_crossing_only():
     def with_edge_at(edge):
         return search([(SW, edge), (MSH, 2), (SW, 2), (MSH, 50)]).found
 
-    said = [Judgement.of(replace(with_edge_at(20)[0], verdict=Verdict.REJECTED))]
-    for edge, standing in ((23, [False, True, True]), (40, [True] * 3)):
-        moved = with_edge_at(edge)
-        assert [each.stands for each in judged(moved, matched(moved, said))] == standing
+    rejected = replace(with_edge_at(20)[0], verdict=Verdict.REJECTED)
+    for edge, standing in ((23, 2), (40, 3)):
+        first, *others = with_verdicts(with_edge_at(edge), [rejected])
+        assert first is rejected
+        assert [each.stands for each in others] == [True] * standing
 
 
 SEGMENTS = st.lists(

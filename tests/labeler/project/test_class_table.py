@@ -51,7 +51,7 @@ def test_a_used_class_stays_even_after_an_undo(project):
     used, unused = (class_table.add(project, name, MSP) for name in ("Lobe", "Mantle"))
     rows = intervals(np.array([0]), np.array([10**10]), used.code)
     project.labels.write({1: rows}, [Provenance.painted()], "Label")
-    project.labels.undo()
+    project.history.undo()
     for kept in (used, DEFAULT_CLASSES[0]):
         with pytest.raises(LabelerError, match="cannot be removed"):
             class_table.remove(project, kept)

@@ -1,23 +1,30 @@
-"""Edits, imports, undo, redo and reopening, held against a plain array."""
+"""Edits, verdicts, notes, imports, undo, redo and reopening, held against plain Python values."""
 
 import shutil
 import tempfile
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from labeler import utc
 from labeler.archive.samples import Samples
-from labeler.classes import MSH, SW, TOKENS, UNLABELLED
-from labeler.errors import LabelerError
+from labeler.classes import MSH, MSP, SW, TOKENS, UNLABELLED
+from labeler.crossings.finding import find_crossings
+from labeler.crossings.records import Verdict
+from labeler.crossings.verdicts import with_verdicts
 from labeler.exchange.importing import ImportPlan
+from labeler.exchange.references import References
 from labeler.labels.intervals import NO_PROVENANCE, Origin
+from labeler.predictions.proposals import propose
 from labeler.project.label_editor import LabelEditor
+from labeler.project.notes import Note
 from labeler.project.project import Project
+from tests.made_up import acceptor, predicted, spelled
 
 SAMPLES = Samples(
     utc.parse("2017-12-14") + np.delete(np.arange(44), [9, 10, 11, 30]) * 4_500_020_000
@@ -27,100 +34,154 @@ PARTS = st.lists(st.integers(0, COUNT), min_size=2, max_size=2, unique=True).map
     lambda ends: slice(*sorted(ends))
 )
 CLASSES = st.sampled_from(list(TOKENS))
+MODELS = [
+    propose(SAMPLES, predicted(spelled((SW, edge), (MSH, 8), (last, COUNT - 8 - edge))))
+    for edge, last in ((5, SW), (14, SW), (15, MSP), (24, MSP))
+]
 
 
-class Labelling(RuleBasedStateMachine):
+@dataclass
+class State:
+    labels: list = field(default_factory=lambda: [[UNLABELLED, NO_PROVENANCE]] * COUNT)
+    """A code and an origin for every sample."""
+    verdicts: dict = field(default_factory=dict)
+    notes: set = field(default_factory=set)
+    tracks: int = 0
+
+
+class Working(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
         Project.create(self.folder).close()
         self.open()
-        self.history = [np.array([[UNLABELLED, NO_PROVENANCE]] * COUNT)]
-        """Each state has a code and an origin for every sample."""
-        self.head = 0
+        self.states, self.head, self.proposals = [State()], 0, MODELS[0]
 
     def open(self):
         self.project = Project(self.folder, edit=True)
         self.editor = LabelEditor(self.project.labels, 1, SAMPLES)
 
-    def expect(self, where, codes, origin):
-        state = self.history[self.head].copy()
-        state[where, 0] = codes
-        state[where, 1] = NO_PROVENANCE if origin is None else origin
-        if not np.array_equal(state, self.history[self.head]):
+    @property
+    def now(self):
+        return self.states[self.head]
+
+    def expect(self, **changes):
+        if (state := replace(deepcopy(self.now), **changes)) != self.now:
             self.head += 1
-            self.history[self.head :] = [state]
+            self.states[self.head :] = [state]
+
+    def labelled(self, where, codes, origin):
+        labels = np.array(self.now.labels)
+        labels[where, 0], labels[where, 1] = codes, origin
+        return labels.tolist()
+
+    def crossings(self):
+        found = find_crossings(1, SAMPLES, self.proposals, self.editor.codes).found
+        return with_verdicts(found, self.project.verdicts.of(1))
 
     @rule(part=PARTS, code=CLASSES)
     def paint(self, part, code):
         self.editor.paint(part, code, "Paint")
-        self.expect(part, code, Origin.PAINTED)
+        if (labels := self.labelled(part, code, Origin.PAINTED)) != self.now.labels:
+            start, stop = SAMPLES.span(part)
+            kept = {key: v for key, v in self.now.verdicts.items() if not start < key[0] < stop}
+            self.expect(labels=labels, verdicts=kept)
 
     @rule(part=PARTS)
     def erase(self, part):
         self.editor.paint(part, UNLABELLED, "Erase")
-        self.expect(part, UNLABELLED, None)
+        self.expect(labels=self.labelled(part, UNLABELLED, NO_PROVENANCE))
 
-    @rule(part=PARTS, seed=st.integers(0, 99))
-    def accept(self, part, seed):
-        said = np.random.default_rng(seed).choice([UNLABELLED, SW, SW, MSH], COUNT).astype(np.int8)
-        self.editor.accept(part, said[part], np.zeros(COUNT, int)[part], ["a model"], "Accept")
+    @rule(proposals=st.sampled_from(MODELS))
+    def change_the_model(self, proposals):
+        self.proposals = proposals
+
+    @rule(part=PARTS)
+    def accept(self, part):
+        acceptor(self.project, self.editor, self.proposals).accept(part, "Accept")
         where = np.zeros(COUNT, bool)
         where[part] = True
-        where &= np.isin(self.history[self.head][:, 1], [NO_PROVENANCE, Origin.ACCEPTED])
-        where &= said != UNLABELLED
-        self.expect(where, said[where], Origin.ACCEPTED)
+        where &= np.isin(np.array(self.now.labels)[:, 1], [NO_PROVENANCE, Origin.ACCEPTED])
+        self.expect(labels=self.labelled(where, self.proposals.codes[where], Origin.ACCEPTED))
 
-    @rule(first=st.integers(12, 27), length=st.integers(1, 13), code=CLASSES)
-    def import_a_list(self, first, length, code):
+    @precondition(lambda self: self.crossings())
+    @rule(number=st.integers(0, 9), verdict=st.sampled_from(Verdict))
+    def give_a_verdict(self, number, verdict):
+        crossings = self.crossings()
+        crossing = crossings[number % len(crossings)]
+        if crossing.verdict != verdict:
+            self.project.verdicts.give([replace(crossing, verdict=verdict)])
+            given = self.now.verdicts | {
+                (crossing.time, crossing.kind, crossing.direction): verdict
+            }
+            self.expect(verdicts={k: v for k, v in given.items() if v != Verdict.UNREVIEWED})
+
+    @rule(start=st.integers(0, 3))
+    def write_or_delete_a_note(self, start):
+        note = Note(1, start, start + 1, "Look")
+        if note in self.now.notes:
+            self.project.notes.replace(note, replace(note, text=""), "Delete")
+        else:
+            self.project.notes.add([note])
+        self.expect(notes=self.now.notes ^ {note})
+
+    @rule(first=st.integers(12, 27), length=st.integers(1, 13), code=CLASSES, merge=st.booleans())
+    def import_or_merge_a_list(self, first, length, code, merge):
         run = int(np.searchsorted(np.flatnonzero(SAMPLES.after_gap), first, "right"))
         part = slice(first, min(first + length, [*np.flatnonzero(SAMPLES.after_gap), COUNT][run]))
         start, stop = (utc.iso(time, 9) for time in SAMPLES.span(part))
-        (file := self.folder / "list.csv").write_text(
-            f"start,stop,label\n{start},{stop},{TOKENS[code]}"
-        )
-        ImportPlan.read(self.project, file, 1).into_labels(self.project)
-        self.editor.refresh()
-        codes, origins = self.history[self.head].T
+        file = self.folder / f"list-{self.now.tracks}.csv"
+        file.write_text(f"start,stop,label\n{start},{stop},{TOKENS[code]}")
+        plan, (codes, origins) = ImportPlan.read(self.project, file, 1), np.array(self.now.labels).T
         where = np.zeros(COUNT, bool)
         where[part] = True
-        self.expect(where & ((codes != code) | (origins == Origin.ACCEPTED)), code, Origin.IMPORTED)
+        conflicts = where & (codes != code) & (codes != UNLABELLED)
+        where &= (codes != code) | (origins == Origin.ACCEPTED)
+        if merge and self.now.tracks < 5 and not (origins[part] == Origin.ACCEPTED).any():
+            plan.merge(self.project)
+            labels = self.labelled(where & ~conflicts, code, Origin.IMPORTED)
+            self.expect(labels=labels, tracks=self.now.tracks + conflicts.any())
+        else:
+            plan.into_labels(self.project)
+            self.expect(labels=self.labelled(where, code, Origin.IMPORTED))
 
     @rule()
     def undo(self):
-        assert bool(self.editor.undo()) == (self.head > 0)
+        assert bool(self.project.history.undo()) == (self.head > 0)
         self.head = max(self.head - 1, 0)
 
     @rule()
     def redo(self):
-        assert bool(self.editor.redo()) == (self.head + 1 < len(self.history))
-        self.head = min(self.head + 1, len(self.history) - 1)
+        assert bool(self.project.history.redo()) == (self.head + 1 < len(self.states))
+        self.head = min(self.head + 1, len(self.states) - 1)
 
     @rule()
     def reopen(self):
         self.project.close()
         self.open()
 
+    def shown(self):
+        reviewed = (each for each in self.crossings() if each.verdict != Verdict.UNREVIEWED)
+        return State(
+            np.column_stack([self.editor.codes, self.editor.origins()]).tolist(),
+            {(each.time, each.kind, each.direction): each.verdict for each in reviewed},
+            set(self.project.notes.within(1)),
+            len(References(self.project.history).names()),
+        )
+
     @invariant()
     def agrees(self):
-        shown = np.column_stack([self.editor.codes, self.editor.origins()])
-        assert shown.tolist() == self.history[self.head].tolist()
+        assert self.shown() == self.now
 
     def teardown(self):
-        self.project.close()
-        shutil.rmtree(self.folder)
+        try:
+            while self.project.history.undo():
+                pass
+            assert self.shown() == State()
+        finally:
+            self.project.close()
+            shutil.rmtree(self.folder)
 
 
-TestLabelling = Labelling.TestCase
-TestLabelling.settings = settings(max_examples=40, stateful_step_count=30)
-
-
-def test_a_store_that_is_out_of_date_writes_nothing(tmp_path):
-    with Project.create(tmp_path) as project, Project(tmp_path) as other:
-        editor = LabelEditor(project.labels, 1, SAMPLES)
-        other.editable = True
-        LabelEditor(other.labels, 1, SAMPLES).paint(slice(0, 5), SW, "Paint")
-        with pytest.raises(LabelerError, match="changed by another"):
-            editor.paint(slice(3, 8), MSH, "Paint")
-    with Project(tmp_path) as project:
-        assert project.labels.intervals(1)["code"].tolist() == [SW]
+TestWorking = Working.TestCase
+TestWorking.settings = settings(max_examples=40, stateful_step_count=30)

@@ -15,7 +15,9 @@ from labeler.labels.intervals import Provenance, intervals
 from labeler.project import backups
 from labeler.project.database import DamagedProject, StorageError
 from labeler.project.lock import ProjectInUse
+from labeler.project.notes import Note
 from labeler.project.project import FORMAT_VERSION, Project, file_of
+from tests.made_up import crossing_at
 
 
 def label(project, start, stop, code=SW, count=1):
@@ -53,7 +55,7 @@ def test_a_newer_format_is_refused_untouched(folder):
 
 def test_a_second_editor_is_told_who_holds_it_until_that_one_dies(folder):
     hold = (
-        "import sys, pathlib; from labeler.project import Project; "
+        "import sys, pathlib; from labeler.project.project import Project; "
         "kept = Project(pathlib.Path(sys.argv[1]), edit=True); print(flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -91,7 +93,8 @@ def test_a_read_only_project_says_so_at_once_and_can_still_be_read(tmp_path_fact
     if humbly and not shutil.which("setpriv"):
         pytest.skip("root needs setpriv to feel permissions")
     program = (
-        "import sys, pathlib; from labeler.project import Project; at = pathlib.Path(sys.argv[1]); "
+        "import sys, pathlib; from labeler.project.project import Project; "
+        "at = pathlib.Path(sys.argv[1]); "
         "print(len(Project(at).labels.intervals(1))); Project(at, edit=True)"
     )
     done = subprocess.run(
@@ -120,6 +123,76 @@ def test_a_damaged_project_is_restored_from_its_backup(folder, run, how):
     assert run("restore", folder)[0] == 0
     assert stored(folder) == [SW]
     assert len(list(folder.glob("replaced-*.sqlite"))) == (how != "deleted")
+
+
+def test_a_flipped_bit_is_refused_or_changes_nothing(folder):
+    def contents():
+        with Project(folder) as project:
+            labels = project.labels.intervals(1).tolist(), project.labels.provenance
+            return labels, project.notes.within(1), project.classes, project.history.undoable
+
+    with Project(folder, edit=True) as project:
+        label(project, 20, 21, MSH, count=300)
+        project.notes.add([Note(1, 0, 5, "A note")])
+    file, sound, refusals = file_of(folder), contents(), []
+    whole = np.fromfile(file, np.uint8)
+    random = np.random.default_rng(0)
+    for place in [*range(100), *random.choice(np.flatnonzero(whole), 400)]:
+        damaged = whole.copy()
+        damaged[place] ^= 1 << random.integers(8)
+        damaged.tofile(file)
+        try:
+            assert contents() == sound, place
+        except LabelerError as error:
+            refusals.append(str(error))
+    assert len(refusals) > 300
+    assert all("mms-labeler restore" in each for each in refusals)
+
+
+def test_nothing_is_written_without_the_edit_lock(folder, tmp_path):
+    (model := tmp_path / "model.keras").write_bytes(b"weights")
+    before = file_of(folder).read_bytes()
+    with Project(folder) as project:
+        for write in (
+            lambda: label(project, 0, 10, MSH),
+            lambda: project.notes.add([Note(1, 0, 5, "A note")]),
+            lambda: project.verdicts.give([crossing_at(5)]),
+            lambda: project.review.skip(1, 0, 5),
+            lambda: project.models.keep("mine", model),
+            lambda: project.set_roots([tmp_path]),
+            lambda: project.database.query("DELETE FROM notes"),
+            project.history.undo,
+        ):
+            with pytest.raises(StorageError, match="read-only"):
+                write()
+    assert file_of(folder).read_bytes() == before
+
+
+def test_a_change_behind_the_editors_back_stops_its_writing(folder):
+    with Project(folder, edit=True) as project:
+        with closing(sqlite3.connect(file_of(folder))) as other, other:
+            other.execute("DELETE FROM settings WHERE key = 'head'")
+        with pytest.raises(StorageError, match="changed by another"):
+            label(project, 0, 10, MSH)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows refuses to rename an open project")
+def test_a_folder_renamed_while_open_is_named_as_the_cause(folder):
+    with Project(folder, edit=True) as project:
+        renamed = folder.rename(folder.with_name("renamed"))
+        with pytest.raises(StorageError, match="renamed"):
+            label(project, 10, 20, MSH)
+    assert stored(renamed) == [SW]
+
+
+def test_data_are_found_after_moving_with_the_project_and_then_being_left(tmp_path):
+    (data := tmp_path / "first" / "data").mkdir(parents=True)
+    Project.create(data.with_name("project"), [data]).close()
+    second = data.parent.rename(tmp_path / "second")
+    with Project(second / "project", edit=True) as project:
+        label(project, 0, 10)
+    with Project((second / "project").rename(tmp_path / "alone")) as project:
+        assert project.roots == [second / "data"]
 
 
 def test_a_sound_project_is_not_replaced_unasked(folder, run):

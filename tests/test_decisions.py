@@ -1,0 +1,75 @@
+"""A person's decisions stay put, on a real ragged shock, through Python and the commands."""
+
+import pandas as pd
+import pytest
+
+import classifier
+import labeler
+from classifier.models.catalogue import choose
+from classifier.workflows.plotting import subject_of
+from classifier.workflows.proposals import propose_range
+from labeler.project.project import Project
+from labeler.selection.arguments import span
+
+DAY = "2018-12-10 "
+STROKES = (DAY + "05:48:13", DAY + "05:50:19"), (DAY + "06:47:01", DAY + "06:51:54")
+
+
+@pytest.fixture
+def project(real_data, tmp_path):
+    return labeler.new_project(tmp_path / "project", real_data / "passes" / "2018-12-10")
+
+
+def outside(table, ranges):
+    for start, stop in ranges:
+        table = table[(table.index <= start) | (table.index >= stop)]
+    return table
+
+
+def test_a_stroke_removes_only_the_reviewed_crossings_under_it(project):
+    classifier.give_verdict(project, classifier.find_crossings(project), "confirmed")
+    confirmed = classifier.find_crossings(project)
+    assert set(confirmed["verdict"]) == {"confirmed"}
+    told = [labeler.paint(project, *stroke, "IF") for stroke in STROKES]
+    left, kept = classifier.find_crossings(project), outside(confirmed, STROKES)
+    pd.testing.assert_frame_equal(left[left["verdict"] == "confirmed"], kept)
+    removed = [len(confirmed) - len(outside(confirmed, [stroke])) for stroke in STROKES]
+    assert sum(removed) > 0
+    assert all(f"removing {n} reviewed" in t for n, t in zip(removed, told, strict=True) if n)
+    labeler.undo(project), labeler.undo(project)
+    pd.testing.assert_frame_equal(classifier.find_crossings(project), confirmed)
+
+
+def test_accepting_and_painting_elsewhere_leave_the_list_and_the_figure_alike(project, run):
+    before = classifier.find_crossings(project)
+    status, said, _ = run("accept", project, "--start", DAY + "05:00", "--stop", DAY + "07:00")
+    assert (status, "not checked" in said) == (0, True)
+    counts = labeler.statistics(project).sum(numeric_only=True)
+    assert 1000 < counts["accepted"] <= 1600
+    assert counts["checked"] == 0
+    assert classifier.accept(project, DAY + "05:00", DAY + "07:00").accepted == 0
+    assert classifier.find_crossings(project).index.equals(before.index)
+
+    labeler.paint(project, DAY + "04:00", DAY + "05:40", "MSH")
+    later = DAY + "06:30", DAY + "07:50"
+    listed = classifier.find_crossings(project, *later)
+    assert listed.index.equals(before.loc[later[0] : later[1] + ":00"].index)
+    classifier.export(project, project / "list.csv", *later, crossings=True)
+    exported = pd.read_csv(project / "list.csv")
+    assert list(exported)[1:] == list(listed)[1:]
+    assert len(exported) == len(listed) > 5
+    with Project(project) as opened:
+        start, stop = span(*later)
+        proposed = propose_range(opened, opened.archive(), 1, (start, stop), choose(None, opened))
+        drawn = [each.time for each in subject_of(proposed, opened.classes).crossings]
+    assert [time for time in drawn if start <= time < stop] == listed["epoch_tt2000"].tolist()
+
+
+def test_a_verdict_needs_a_crossing(project):
+    with pytest.raises(labeler.LabelerError, match="no crossing within 30 s"):
+        classifier.give_verdict(project, DAY + "09:00", "rejected")
+    first = classifier.find_crossings(project).index[0]
+    classifier.give_verdict(project, first + pd.Timedelta(seconds=2), "rejected")
+    assert first not in classifier.find_crossings(project).index
+    classifier.give_verdict(project, [first], "unreviewed")
+    assert first in classifier.find_crossings(project).index
