@@ -127,7 +127,7 @@ def window(home: Path) -> None:
             dialog.mode.setCurrentIndex(mode)
             dialog.path.edit.setText(str(path))
             dialog.button.click()
-            desk.session.jobs.named("import")[0].reported.connect(dialog.button.click)
+            desk.session.jobs.named("import")[0].ended.connect(dialog.button.click)
             stall = desk.longest_stall()
             report(f"Longest stall in importing {LONG_LIST:,} intervals {what}", stall, "ms")
         desk.window.menus.find("Export…").trigger()

@@ -69,7 +69,7 @@ def interval_columns(contents: Contents) -> tuple[Array, Array, dict[str, Sequen
         return list(np.array([*texts, ""], object)[provenance_id])
 
     classes, provenance = contents.classes, contents.provenance
-    kind = {True: "true", False: "false", None: ""}[contents.simulated]
+    words = {True: "true", False: "false", None: ""}
     columns: dict[str, Sequence[str]] = {
         "label": by_class(tokens_by_code(classes)),
         "probe": [str(each or "") for each in probe.tolist()],
@@ -79,13 +79,13 @@ def interval_columns(contents: Contents) -> tuple[Array, Array, dict[str, Sequen
         "note_author": [notes[row][1] for row in order.tolist()],
         "source": by_provenance([each.source for each in provenance]),
         "made_at": by_provenance([each.made_at for each in provenance]),
-        "simulated": [kind] * len(order),
+        "simulated": [words[contents.simulated]] * len(order),
     }
     if own := list(filter(is_own, classes)):
         columns["parent"] = by_class({each.code: TOKENS[each.parent] for each in classes})
         columns["class_name"] = by_class({each.code: each.name for each in own})
         columns["class_colour"] = by_class({each.code: each.colour for each in own})
-    columns["checked"] = by_provenance([str(each.checked).lower() for each in provenance])
+    columns["checked"] = by_provenance([words[each.checked] for each in provenance])
     return start, stop, columns
 
 

@@ -146,11 +146,11 @@ def _codes(sheet: Sheet, reading: Reading, classes: Sequence[RegionClass]) -> Ar
 
 
 def _provenance(sheet: Sheet, reading: Reading) -> tuple[list[Provenance], Array]:
-    usual = reading.imported()
+    usual, origins = reading.imported(), Origin.__members__
     numbers: dict[Provenance, int] = {}
 
     def number(origin: str, source: str, author: str, made_at: str, model: str, cell: str) -> int:
-        how = Origin.__members__.get(origin.upper())
+        how = origins.get(origin.upper())
         if how is None:
             how, source = (Origin.PREDICTED, model) if model else (usual.origin, usual.source)
         checked = _YES_NO.get(cell.lower().removesuffix(".0"))

@@ -107,7 +107,7 @@ class Sheet:
         values = {}
         for cells in dict.fromkeys(rows):
             try:
-                values[cells] = read(*(cell.strip() for cell in cells))
+                values[cells] = read(*map(str.strip, cells))
             except LabelerError as error:
                 raise self.error(rows.index(cells), error) from None
             except (ValueError, ArithmeticError):
