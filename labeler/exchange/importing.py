@@ -186,11 +186,12 @@ class ImportPlan:
         for probe, each in self.overlaps.items():
             whole = self.contents.intervals[probe]
             changes[probe] = without(whole, each.agreeing) if overwrite else each.fresh.copy()
-        used = np.unique(np.concatenate([NO_INTERVALS, *changes.values()])["provenance_id"])
+        numbers = np.concatenate([NO_INTERVALS, *changes.values()])["provenance_id"]
+        used = np.flatnonzero(np.bincount(numbers))
+        provenance = [self.contents.provenance[number] for number in used.tolist()]
         for rows in changes.values():
             rows["code"] = map_codes(rows["code"], codes, UNLABELLED)
             rows["provenance_id"] = np.searchsorted(used, rows["provenance_id"])
-        provenance = [self.contents.provenance[number] for number in used.tolist()]
         project.labels.write(changes, provenance, self.name)
         project.notes.add(self.new_notes)
         self.extras.store(project)

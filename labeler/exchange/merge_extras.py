@@ -28,7 +28,7 @@ class MergeExtras:
             same = matched(mine, theirs)
             verdicts += [each for number, each in enumerate(theirs) if number not in same]
             disputed += sum(theirs[t].verdict != mine[m].verdict for t, m in same.items())
-        wanted = {each.model for each in other.labels.provenance}
+        wanted = other.labels.provenance.models
         wanted -= {model.short_hash for model in project.models.all()}
         models = [
             (m, *other.models.content(m)) for m in other.models.all() if m.short_hash in wanted

@@ -1,7 +1,6 @@
 """A project's labels, as its history has them now."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple
 from typing import Final, Protocol
 from weakref import WeakSet
 
@@ -11,9 +10,7 @@ from labeler.arrays import Array, Codes, Epochs, Mask
 from labeler.classes import UNLABELLED
 from labeler.labels.intervals import (
     INTERVAL,
-    NO_PROVENANCE,
     Intervals,
-    Origin,
     Provenance,
     in_order,
     labels_at,
@@ -22,6 +19,7 @@ from labeler.labels.intervals import (
     without,
 )
 from labeler.project.history import Edit, History
+from labeler.project.provenance_table import ProvenanceTable, store_provenance
 from labeler.project.verdicts import Verdicts
 from labeler.words import counted
 
@@ -48,12 +46,8 @@ class LabelStore:
         self._history, self._database = history, history.database
         self.editors: WeakSet[_Editor] = WeakSet()
         """Each is told of every change."""
-        self.provenance: list[Provenance] = []
-        """Indexed by the intervals' `provenance_id`. It only grows."""
-        # The last entry of each is for `NO_PROVENANCE`.
-        self._origins, self._checked = np.array([NO_PROVENANCE], np.int8), np.array([False])
         with self._database.snapshot():
-            self._read_new_provenance()
+            self.provenance = ProvenanceTable(self._database)
             self._rows = {probe: self._read(probe) for probe in PROBES}
         history.followers.append(self._follow)
 
@@ -67,19 +61,8 @@ class LabelStore:
         went = np.searchsorted(gone, starts[last], "right") - np.searchsorted(gone, starts[last])
         return added.take(order[last[np.diff(last, prepend=-1) > went]])
 
-    def _read_new_provenance(self) -> None:
-        rows = self._database.query(
-            "SELECT origin, source, author, made_at, checked, model FROM provenance "
-            "WHERE number >= ? ORDER BY number",
-            len(self.provenance),
-        )
-        new = [Provenance(Origin(o), s, a, t, bool(c), m) for o, s, a, t, c, m in rows]
-        self.provenance += new
-        self._origins = np.insert(self._origins, -1, [each.origin for each in new])
-        self._checked = np.insert(self._checked, -1, [each.checked for each in new])
-
     def _follow(self, edit: Edit, done: bool) -> None:
-        self._read_new_provenance()
+        self.provenance.catch_up()
         query = "SELECT probe, removed, added FROM label_changes WHERE step = ?"
         for probe, *sides in self._database.query(query, edit.id):
             leaving, coming = map(unpacked, sides if done else sides[::-1])
@@ -106,11 +89,11 @@ class LabelStore:
 
     def origins(self, provenance_id: Array) -> Array:
         """The `Origin` of each provenance number, or `NO_PROVENANCE`."""
-        return self._origins.take(provenance_id)
+        return self.provenance.origins.take(provenance_id)
 
     def checked(self, provenance_id: Array) -> Mask:
         """Whether a person looked at the labels of each provenance number."""
-        return self._checked.take(provenance_id)
+        return self.provenance.checked.take(provenance_id)
 
     def ever_used(self, code: int) -> bool:
         """Whether any step, done or undone, gave a label this class."""
@@ -146,8 +129,7 @@ class LabelStore:
                     change = probe, packed(removed), packed(added)
                     self._history.add("label_changes", [change], where)
             if step.edit:
-                numbered = enumerate(provenance, len(self.provenance))
-                self._database.insert("provenance", ((n, *astuple(p)) for n, p in numbered))
+                store_provenance(self._database, len(self.provenance), provenance)
         return step.edit
 
     def _plan(self, probe: int, new: Intervals) -> tuple[Intervals, Intervals]:

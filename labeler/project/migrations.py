@@ -13,6 +13,7 @@ from labeler.labels.intervals import INTERVAL, Origin, Provenance
 from labeler.project import schema
 from labeler.project.database import DamagedProject, Database
 from labeler.project.label_store import packed
+from labeler.project.provenance_table import store_provenance
 
 
 def create(database: Database) -> None:
@@ -55,8 +56,8 @@ def _from_format_1(database: Database) -> None:
     database.delete("settings", "key = 'learning'")
     for name in ("skipped", "reference_tracks"):
         database.insert(name, ((0, *row) for row in old[name]))
-    provenance = {n: Provenance.parse(Origin(kind), *rest) for n, kind, *rest in old["provenance"]}
-    database.insert("provenance", ((n, *astuple(each)) for n, each in provenance.items()))
+    provenance = [Provenance.parse(Origin(kind), *rest) for _, kind, *rest in old["provenance"]]
+    store_provenance(database, 0, provenance)
     database.insert("steps", old["edits"])
     database.insert("label_changes", _label_changes(old["labels"]))
 

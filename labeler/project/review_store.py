@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labeler.archive.samples import Samples
-from labeler.arrays import Codes, Mask, union
+from labeler.arrays import Array, Codes, Mask, union
 from labeler.classes import UNLABELLED
 from labeler.labels.intervals import Intervals, Origin, Provenance, intervals, labels_at
 from labeler.project.history import Edit, History
@@ -38,18 +38,17 @@ class Snapshot:
     """One spacecraft's review at one moment. It is quick to take, and any thread may read it."""
 
     labels: Intervals
-    provenance: list[Provenance]
+    origins: Array
+    checked: Mask
+    """Both are for each provenance, and last for the unlabelled samples."""
     decided: list[int]
     skipped: Intervals
 
     def on(self, samples: Samples) -> Marks:
         codes, number = labels_at(self.labels, samples.centre)
-        flags = [
-            (p.checked, is_bulk_accepted(p), p.origin != Origin.PAINTED) for p in self.provenance
-        ]
-        # The last row is for the unlabelled samples.
-        checked, bulk, decided = np.array([*flags, (False, False, False)]).T
-        decided &= checked
+        checked = self.checked
+        bulk = (self.origins == Origin.ACCEPTED) & ~checked
+        decided = (self.origins != Origin.PAINTED) & checked
         decided[self.decided] = True
         skipped = labels_at(self.skipped, samples.centre)[0] != UNLABELLED
         return Marks(codes, checked[number], bulk[number], decided[number], skipped)
@@ -64,7 +63,8 @@ class ReviewStore:
         query = "SELECT provenance FROM decided WHERE provenance < ?"
         return Snapshot(
             labels.intervals(probe),
-            list(labels.provenance),
+            labels.provenance.origins,
+            labels.provenance.checked,
             [number for (number,) in self._database.query(query, len(labels.provenance))],
             intervals(*union(*np.array(spans, np.int64).reshape(-1, 2).T), 0),
         )

@@ -16,8 +16,9 @@ PLAIN_TABLES: Final = {
     "models": "sha256 TEXT NOT NULL UNIQUE, name TEXT NOT NULL, suffix TEXT NOT NULL, "
     "content BLOB NOT NULL",
     "layers": "sha256 TEXT NOT NULL UNIQUE, content BLOB NOT NULL",
-    "provenance": "number INTEGER NOT NULL UNIQUE, origin INTEGER NOT NULL, source TEXT NOT NULL, "
-    "author TEXT NOT NULL, made_at TEXT NOT NULL, checked INTEGER NOT NULL, model TEXT NOT NULL",
+    "provenance": "first INTEGER NOT NULL UNIQUE, count INTEGER NOT NULL, origin INTEGER NOT NULL, "
+    "source TEXT NOT NULL, author TEXT NOT NULL, checked INTEGER NOT NULL, model TEXT NOT NULL, "
+    "made_at TEXT NOT NULL",
     "decided": "provenance INTEGER NOT NULL UNIQUE",
     "audit": "probe INTEGER NOT NULL, time INTEGER NOT NULL, label INTEGER NOT NULL, "
     "answer INTEGER NOT NULL",

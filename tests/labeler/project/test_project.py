@@ -128,7 +128,7 @@ def test_a_damaged_project_is_restored_from_its_backup(folder, run, how):
 def test_a_flipped_bit_is_refused_or_changes_nothing(folder):
     def contents():
         with Project(folder) as project:
-            labels = project.labels.intervals(1).tolist(), project.labels.provenance
+            labels = project.labels.intervals(1).tolist(), list(project.labels.provenance)
             return labels, project.notes.within(1), project.classes, project.history.undoable
 
     with Project(folder, edit=True) as project:
