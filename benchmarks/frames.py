@@ -151,7 +151,7 @@ def strokes(desk: Desk, what: str) -> None:
     parts = [slice(middle + 40 * n, middle + 40 * n + 300) for n in range(10)]
     changes = {
         "Brush stroke": [lambda p=p, n=n: labelling.paint(p, n % 4) for n, p in enumerate(parts)],
-        "Undo": [labelling.undo] * len(parts),
+        "Undo": [desk.window.menus.find("Undo").trigger] * len(parts),
     }
     for name, each in changes.items():
         times = []
@@ -197,7 +197,7 @@ def stalls(folder) -> None:
     accept = desk.window.menus.find("Accept everything confident").trigger
     for what, change in (
         ("accepting everything", accept),
-        ("undoing that", desk.window.labelling.undo),
+        ("undoing that", desk.window.menus.find("Undo").trigger),
     ):
         report(
             f"Longest stall while {what}", max(desk.on_screen(change), desk.longest_stall()), "ms"

@@ -37,6 +37,11 @@ def _kind(crossing: Crossing) -> str:
     return f"{'BS' if crossing.kind is Kind.BOW_SHOCK else 'MP'} {direction}"
 
 
+def _confidence(crossing: Crossing) -> str:
+    """Verdicts from project format 1 have none."""
+    return "" if np.isnan(crossing.confidence) else f"{crossing.confidence:.0%}"
+
+
 class CrossingsTab:
     def __init__(
         self, window: Shell, review: Review, controller: ReviewController, track: CrossingTrack
@@ -50,7 +55,7 @@ class CrossingsTab:
             [
                 _column("Time (UTC)", WIDEST_TIME, lambda c: utc.show(c.time), "time"),
                 _column("Kind", "MP out", _kind, "kind"),
-                _column("Sure", "100%", lambda c: f"{c.confidence:.0%}", "confidence"),
+                _column("Sure", "100%", _confidence, "confidence"),
                 _column("Burst", "Burst", lambda c: c.burst.replace("unknown", "?"), "burst"),
                 _column("Verdict", "", lambda c: VERDICTS[c.verdict], "verdict"),
             ],

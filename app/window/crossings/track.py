@@ -31,12 +31,15 @@ _REACH_PX: Final = 6
 def describe(crossing: Crossing) -> str:
     way = "inbound (+1)" if crossing.direction > 0 else "outbound (−1)"
     x, y, z = crossing.position_re
+    confidence = (
+        "" if np.isnan(crossing.confidence) else f", with confidence {crossing.confidence:.2f}"
+    )
     lines = [
         f"{KINDS[crossing.kind]}, {way}",
         f"{utc.show(crossing.time, 3 if crossing.exact else 1)}{', set by hand' * crossing.exact}",
         f"Between {utc.show(crossing.earliest)[11:]} and {utc.show(crossing.latest)[11:]}",
         "" if np.isnan(x) else f"At ({x:.1f}, {y:.1f}, {z:.1f}) Earth radii, GSE",
-        f"From the {crossing.source}, with confidence {crossing.confidence:.2f}",
+        f"From the {crossing.source}{confidence}",
         f"Burst data: {crossing.burst}",
         VERDICTS[crossing.verdict],
     ]

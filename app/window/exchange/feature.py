@@ -56,6 +56,8 @@ class ExchangeFeature(QObject):
         if self._session.project.history.touched(edit, "reference_tracks"):
             before = set(self.references)
             self._load()
+            if self._review.compared_track in before - set(self.references):
+                self._review.drop_disagreements()
             self._review_conflicts(set(self._tracks) - before)
 
     def _load(self) -> None:

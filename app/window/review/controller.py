@@ -69,6 +69,10 @@ class ReviewController(QObject):
         if self._probe != self._session.probe:
             self._probe, self.item = self._session.probe, None
             self._visited, self._passed, self._answers = [], [], {}
+        if not self._review.compared_track:  # Its track may just have been removed.
+            if self.item is not None and self.item["reason"] == Reason.COMPARED:
+                self.close()
+            self._visited = [each for each in self._visited if each["reason"] != Reason.COMPARED]
         if self._review.settled and self._session.project.editable:
             self._passed.clear()
         self._list()

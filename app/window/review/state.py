@@ -71,6 +71,10 @@ class Review(QObject):
         self.update()
         self.compared.emit()
 
+    def drop_disagreements(self) -> None:
+        self.compared_track, self._disagreements = "", {}
+        self.update()
+
     def update(self) -> None:
         self._soon.start(0)
 

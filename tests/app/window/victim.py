@@ -41,7 +41,7 @@ def edit():
     say("have", session.editor.codes)
     if random.random() < 0.3 and (wanted != before).any():
         say("want", before)
-        window.labelling.undo()
+        window.menus.find("Undo").trigger()
         say("have", session.editor.codes)
     yield
 
@@ -54,16 +54,12 @@ def import_file():
     (file := scratch / "list.txt").write_text("\n".join(lines))
     window.menus.find("Import…").trigger()
     dialog = next(each for each in window.findChildren(ImportDialog) if each.isVisible())
-    stored = []
-    dialog.stored.connect(lambda: stored.append(True))
     dialog.path.edit.setText(str(file))
     dialog.button.click()
     while dialog.button.text() != "Import":
         yield
     say("want", wanted)
     dialog.button.click()
-    while not stored:
-        yield
     say("have", session.editor.codes)
 
 

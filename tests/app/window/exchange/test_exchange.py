@@ -11,6 +11,7 @@ from labeler import utc
 from labeler.classes import MSH, SW, UNLABELLED
 from labeler.exchange.reading import read_labels
 from labeler.project.project import Project
+from labeler.review.queue import Reason
 
 
 @pytest.fixture
@@ -120,7 +121,7 @@ def test_a_reference_track_is_shown_compared_kept_and_removed(
 ):
     truth = predicted_pass[1]
     name = truth.labels_path.stem
-    previewed(person, "Import…", truth.labels_path).way.setCurrentIndex(2)
+    previewed(person, "Import…", truth.labels_path).mode.setCurrentIndex(2)
     finish(person)
     person.window.close()
     person = open_window(predicted_pass[0])
@@ -136,6 +137,8 @@ def test_a_reference_track_is_shown_compared_kept_and_removed(
     buttons = person.window.views["Reference tracks…"].findChildren(QPushButton)
     next(button for button in buttons if button.text() == "&Remove").click()
     assert name not in [track.title for track in person.window.plots.tracks]
+    person.choose("Undo")
+    np.testing.assert_array_equal(person.track(name).codes, truth.codes)
 
 
 def test_a_merge_leaves_conflicts_for_the_queue(person, predicted_pass, queued):
@@ -147,3 +150,11 @@ def test_a_merge_leaves_conflicts_for_the_queue(person, predicted_pass, queued):
     np.testing.assert_array_equal(codes[100:], truth.codes[100:])
     [(track, _)] = queued
     np.testing.assert_array_equal(person.track(track).codes[:100], truth.codes[:100])
+    person.press("Space")
+    assert person.window.review.card.isVisible()
+    person.press("Ctrl+Z")
+    person.wait()
+    assert not person.window.review.card.isVisible()
+    assert (person.session.editor.codes[100:] == UNLABELLED).all()
+    assert track not in [each.title for each in person.window.plots.tracks]
+    assert Reason.COMPARED not in person.window.review.state.items["reason"]

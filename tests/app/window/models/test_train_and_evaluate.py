@@ -1,13 +1,14 @@
 """Stories of the Train dialog and the Evaluate view."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog
 
-from classifier.models.catalogue import chosen_name, model_names, open_model
+from classifier.models.catalogue import chosen_name, keep, model_names, open_model
 from labeler.archive.samples import Samples
 from labeler.classes import IF, MSH, MSP, SW
 from labeler.labels.intervals import Provenance, covering
@@ -67,6 +68,25 @@ def test_train_while_labelling_cancel_and_use_the_best_epoch(qtbot, open_window,
     person.wait()
     assert [model.name for model in session.predictions.models] == ["trained-1"]
     assert "on days that the model" in opened(person, "Evaluate…").summary.text()
+
+
+def test_a_retrained_model_takes_over_its_name(qtbot, open_window, project):
+    person = open_window(project)
+    dialog, stored = opened(person, "Train…"), person.session.project
+    first = keep(stored, replace(open_model("spectrum"), name="mine"))
+    assert first == "mine"
+    dialog.recipe.setCurrentIndex(1)
+    dialog.architecture.setCurrentText("spectrum")
+    dialog.seed.setValue(7)
+    dialog.name.setText("mine")
+    dialog.train.click()
+    qtbot.waitUntil(lambda: "Epoch" in dialog.status.text(), timeout=90_000)
+    dialog.cancel.click()
+    person.wait(10)
+    earlier = open_model("spectrum").hash
+    assert f"is now 'mine-{earlier[:6]}'" in dialog.status.text()
+    assert open_model(f"mine-{earlier[:6]}", stored).hash == earlier
+    assert open_model("mine", stored).card.seed == 7
 
 
 def test_training_without_labels_is_explained(open_window, predicted_pass):

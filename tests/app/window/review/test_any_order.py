@@ -24,13 +24,13 @@ def test_any_run_of_keys_can_be_undone_whole(open_window, predicted_pass, qtbot)
     person.wait()
     assert steps > 15
     assert (session.editor.codes == UNLABELLED).all()
-    assert not review.judgements
-    assert not review.assessment.marks.skipped.any()
+    assert not session.project.verdicts.of(1)
+    assert not review.marks.skipped.any()
 
 
 def test_the_keys_do_no_harm_before_anything_is_predicted(open_window, simulated_pass):
     person = open_window(simulated_pass[0])
     person.press(*KEYS.split(), "Shift+A", "Ctrl+Shift+A", "Shift+C")
-    assert not person.session.project.labels.undoable
+    assert not person.session.project.history.undoable
     parts = person.window.review
     assert "Once there are predictions" in parts.queue.table.notice

@@ -6,12 +6,11 @@ from app.window.review.controller import span_of
 from classifier.evaluation.evaluation import LEFT_OUT, Use, score
 from classifier.models.catalogue import model_names
 from classifier.training.label_set import LabelSet
+from classifier.workflows.crossings import Searcher
 from labeler import utc
 from labeler.classes import MSP, SW, UNK, UNLABELLED
 from labeler.crossings.records import Verdict
 from labeler.labels.intervals import Origin, intervals
-from labeler.project.notes import Notes
-from labeler.review.project_crossings import project_crossings
 from labeler.review.queue import Reason
 
 
@@ -40,7 +39,6 @@ def up(person):
 
 def test_accepting_leaves_painted_labels_and_is_one_step(person):
     session = person.session
-    person.choose("Learn from corrections")
     session.viewport.select(session.samples.span(slice(10, 20)))
     press(person, "4")
     session.viewport.go_to(int(session.samples.centre[30]))
@@ -53,7 +51,8 @@ def test_accepting_leaves_painted_labels_and_is_one_step(person):
     differs = session.editor.codes != person.review.proposals.codes
     assert np.flatnonzero(differs).tolist() == [*range(10, 20)]
     kept = {model.sha256 for model in session.project.models.all()}
-    assert kept == {model.sha256 for model in session.predictions.models}
+    used = np.unique(session.predictions.model)
+    assert kept == {session.predictions.models[index].sha256 for index in used}
     assert model_names(session.project) == model_names()
     press(person, "Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert np.count_nonzero(session.editor.codes != UNLABELLED) == 10
@@ -78,9 +77,9 @@ def test_each_key_answers_an_item_and_undo_comes_back_to_it(person):
         press(person, "Ctrl+Z")
         assert up(person) == part
     assert (editor.codes == UNLABELLED).all()
-    assert not person.review.assessment.marks.skipped.any()
+    assert not person.review.marks.skipped.any()
     press(person, "Ctrl+Shift+Z", "Ctrl+Shift+Z")
-    assert person.review.assessment.marks.skipped[second].all()
+    assert person.review.marks.skipped[second].all()
     assert (editor.codes[third] == UNLABELLED).all()
 
 
@@ -107,7 +106,6 @@ def test_going_back_changes_an_answer_which_is_then_not_disputed(person):
     press(person, "Return", "Backspace", str(wrong + 1))
     assert (person.session.editor.codes[first] == wrong).all()
     assert up(person) != first
-    assert person.review.assessment.layers
     assert Reason.DISAGREEMENT not in person.review.items["reason"]
 
 
@@ -127,7 +125,6 @@ def test_the_card_says_what_return_will_do(person):
 
 
 def test_a_disagreement_that_is_revisited_names_its_new_label(person):
-    person.choose("Learn from corrections")
     person.session.viewport.select(person.session.samples.span(slice(10, 20)))
     press(person, "4")
     person.parts.queue.filter.setCurrentIndex(1 + Reason.DISAGREEMENT)
@@ -148,7 +145,6 @@ def test_the_queue_runs_out_and_is_remembered(person, open_window, predicted_pas
 
 def test_slips_and_other_tracks_are_settled_with_return(person):
     session, samples = person.session, person.session.samples
-    person.choose("Learn from corrections")
     session.viewport.select(samples.span(slice(10, 20)))
     press(person, "4")
     person.parts.queue.filter.setCurrentIndex(1 + Reason.DISAGREEMENT)
@@ -169,7 +165,6 @@ def test_slips_and_other_tracks_are_settled_with_return(person):
 
 def test_return_settles_the_part_of_a_disagreement_that_was_not_brushed(person):
     session = person.session
-    person.choose("Learn from corrections")
     session.viewport.select(session.samples.span(slice(10, 30)))
     press(person, "4")
     person.parts.queue.filter.setCurrentIndex(1 + Reason.DISAGREEMENT)
@@ -184,7 +179,7 @@ def test_return_and_space_still_work_in_the_time_box(person):
     person.type("2017-11-16 02:30")
     press(person, "Return")
     assert person.session.viewport.cursor == utc.parse("2017-11-16 02:30")
-    assert not person.session.project.labels.undoable
+    assert not person.session.project.history.undoable
 
 
 def test_the_brush_snaps_when_asked_to(person):
@@ -199,7 +194,7 @@ def test_verdicts_are_stored_undone_and_survive_labelling(person):
     session, review = person.session, person.review
 
     def verdicts():
-        stored = project_crossings(session.project, session.timeline, session.predictions)
+        stored = Searcher().project(session.project)
         assert [c.time for c in stored.found] == [c.time for c in review.search.found]
         return [each.verdict for each in stored.found[:3]]
 
@@ -212,7 +207,7 @@ def test_verdicts_are_stored_undone_and_survive_labelling(person):
     session.viewport.go_to(exact)
     press(person, "Shift+C", "Ctrl+0", "Shift+A")
     assert verdicts() == [Verdict.CONFIRMED, Verdict.REJECTED, Verdict.CONFIRMED]
-    assert (review.search.found[2].time, review.search.found[2].source) == (exact, "labels")
+    assert review.search.found[2].time == exact
     table = person.window.crossings.tab.table
     table.sortByColumn(0, table.horizontalHeader().sortIndicatorOrder().DescendingOrder)
     table.clicked.emit(table.model().index(0, 0))
@@ -226,7 +221,7 @@ def test_a_note_is_written_shown_as_text_and_undone(person, qtbot):
     qtbot.waitUntil(lambda: QApplication.activeWindow() not in (None, person.window))
     person.type("<b>odd</b> foot")
     press(person, "Return")
-    [note] = Notes(session.project.database).within(1)
+    [note] = session.project.notes.within(1)
     assert ((note.start, note.stop), note.text) == (span, "<b>odd</b> foot")
     assert person.track("Notes").notes == [note]
     person.choose("Undo")
