@@ -166,7 +166,7 @@ class TrainDialog(QDialog):
         }
         text = ", ".join(f"{token}\u00a0{n:,}" for token, n in counts.items() if n)
         text = text or "Nothing is labelled here"
-        if {*session.project.labels.probes} - {session.probe}:
+        if {*session.project.labels.probes} & ({*session.probes} - {session.probe}):
             text += ", and the other spacecraft's"
         self.labelled.setText(text)
 
