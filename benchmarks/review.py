@@ -134,8 +134,8 @@ def learning(scenario: Scenario) -> None:
     marks, assessor = corrected(scenario), Assessor(scenario.samples, scenario.predictions)
     rest, truth = ~marks.checked, scenario.truth[~marks.checked]
     before, after = (
-        recalls(assessor.assess(marks, learning=on).proposals.codes[rest], truth)
-        for on in (False, True)
+        recalls(assessor.proposals(layers).codes[rest], truth)
+        for layers in ({}, assessor.learn(marks))
     )
     painted = " ".join(TOKENS[code] for code in np.unique(marks.codes[marks.checked]))
     cells = (f"{before[c]:.1%} to {after[c]:.1%}" if c in before else "-" for c in REGIONS)
@@ -166,9 +166,9 @@ def speed(month: Scenario) -> None:
             ("refit and refresh", True),
         ):
             began = time.perf_counter()
-            assessment = assessor.assess(tiled, learning=learns)
-            assessor.queue(assessment, np.empty(0, INTERVAL))
-            find_crossings(1, samples, assessment.proposals, tiled.codes)
+            proposals = assessor.proposals(assessor.learn(tiled) if learns else {})
+            assessor.queue(proposals, tiled, np.empty(0, INTERVAL))
+            find_crossings(1, samples, proposals, tiled.codes)
             common.report(f"{step}, {count:,} samples", time.perf_counter() - began, "s")
 
 

@@ -131,10 +131,10 @@ def by_queue(assessor: Assessor, truth, *, learning: bool = True, most: int = 30
     while True:
         checked = effort.codes != UNLABELLED
         marks = Marks(effort.codes, checked, in_bulk, checked, skipped)
-        assessment = assessor.assess(marks, learning=learning)
-        shown = np.where(checked, effort.codes, assessment.proposals.codes)
+        proposals = assessor.proposals(assessor.learn(marks) if learning else {})
+        shown = np.where(checked, effort.codes, proposals.codes)
         effort.reached = good_enough(shown, truth)
-        items = assessor.queue(assessment, nothing)
+        items = assessor.queue(proposals, marks, nothing)
         items = items[~items["skipped"]]
         if effort.reached or not len(items) or effort.total >= most:
             effort.codes = shown

@@ -9,12 +9,12 @@ from labeler import folders
 
 _PACKAGES = "mms-labeler PyQt6 PyQt6-Qt6 pyqtgraph vispy tensorflow keras cdflib numpy"
 _OPENGL = """
-from app.window.sample.renderer import VolumeCanvas
+from app.window.distribution.renderer import VolumeCanvas
 from vispy.gloo import gl
 canvas = VolumeCanvas()
 print(gl.glGetParameter(gl.GL_VERSION), "on", gl.glGetParameter(gl.GL_RENDERER))
 """
-_DEVICE = "from classifier.devices import device_in_use; print(device_in_use())"
+_DEVICE = "from classifier.models.devices import device_in_use; print(device_in_use())"
 
 
 def doctor() -> None:

@@ -11,7 +11,7 @@ from classifier.workflows import training
 def train(
     reporter: Reporter, project: str, output: str, span: tuple[int, int], **request: Any
 ) -> None:
-    """Train on every spacecraft's labels in a range. The window keeps the result."""
+    """Train on the labels in a range of the data shown. The window keeps the result."""
 
     def announce(plan: TrainingPlan) -> None:
         epochs = plan.settings.epochs
@@ -24,6 +24,7 @@ def train(
         *span,
         overwrite=True,
         keep=False,
+        shown_only=True,
         progress=reporter.progress,
         on_plan=announce,
         on_epoch=lambda result: reporter.send("epoch", asdict(result)),

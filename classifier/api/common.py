@@ -8,10 +8,6 @@ from labeler.arrays import Array
 from labeler.selection.arguments import PathLike
 
 
-def no_progress(share: float, what: str) -> None:
-    pass
-
-
 def model_name(model: PathLike | None) -> str | None:
     return None if model is None else str(model)
 

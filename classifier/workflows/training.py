@@ -45,6 +45,7 @@ def train(
     probe: int | None = None,
     overwrite: bool = False,
     keep: bool = True,
+    shown_only: bool = False,
     progress: Progress = no_progress,
     on_plan: Callable[[TrainingPlan], None] = lambda plan: None,
     on_epoch: Callable[[EpochResult], None] = lambda result: None,
@@ -55,7 +56,7 @@ def train(
     The project is locked only while it takes the copy, so people can label during a long run.
     The window holds that lock itself, so it passes `keep=False` and calls `keep_trained`.
     """
-    with Project(folder) as project:
+    with Project(folder, shown_only=shown_only) as project:
         request = replace(request, start_from=starting_point(request.start_from, project))
         _check_output(output, request.start_from, overwrite)
         labelled = project_labels(project, probe, start, stop, progress)

@@ -42,7 +42,7 @@ class Count:
     """The period's samples."""
     code: int
     samples: int
-    share: float
+    fraction: float
     """Of the period's samples, unlabelled ones included."""
     by_origin: tuple[int, ...]
     """Painted, accepted and imported."""

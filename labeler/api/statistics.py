@@ -52,7 +52,7 @@ def statistics(
             "label": tokens.get(each.code, "unlabelled"),
             "samples": each.samples,
             "hours": each.hours,
-            "fraction": each.samples / (each.part.stop - each.part.start),
+            "fraction": each.fraction,
             **dict(zip(("painted", "accepted", "imported"), each.by_origin, strict=True)),
             "checked": np.count_nonzero(checked[each.part] & (codes[each.part] == each.code)),
         }

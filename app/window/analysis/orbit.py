@@ -14,12 +14,12 @@ from app.window.analysis.scatter import Points, Scatter
 from app.window.distribution.axes import Axes
 from app.window.widgets import theme
 from app.window.widgets.controls import LiveView, NumberBox, choice, row, switch
-from labeler.analysis.boundaries import ABERRATION_DEG, Wind
 from labeler.archive.field import EARTH_RADIUS_KM
 from labeler.archive.timeline import Timeline
 from labeler.arrays import Array
 from labeler.classes import UNK
 from labeler.crossings.records import Kind
+from labeler.physics.boundaries import ABERRATION_DEG, Wind
 
 XY, _, XR = PLANES = ("X–Y", "X–Z", "X–√(Y²+Z²)")
 _MOST_PATH_POINTS: Final = 4000

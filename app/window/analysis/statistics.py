@@ -120,7 +120,7 @@ class StatisticsView(LiveView):
                 for column in range(len(_COLUMNS)):
                     heading.setBackground(column, theme.translucent(theme.rule(), 0.45))
             region = classes.get(count.code)
-            figures = [f"{count.samples:,}", f"{count.hours:,.1f}", f"{count.share:.1%}"]
+            figures = [f"{count.samples:,}", f"{count.hours:,.1f}", f"{count.fraction:.1%}"]
             by_origin_texts = [f"{number:,}" for number in count.by_origin] if region else []
             item = QTreeWidgetItem(
                 self.table, [region.token if region else "none", *figures, *by_origin_texts]
@@ -147,7 +147,14 @@ class StatisticsView(LiveView):
             return
         tokens = tokens_by_code(tally.classes) | {UNLABELLED: "unlabelled"}
         rows = [
-            [c.period, tokens[c.code], c.samples, f"{c.hours:.3f}", f"{c.share:.5f}", *c.by_origin]
+            [
+                c.period,
+                tokens[c.code],
+                c.samples,
+                f"{c.hours:.3f}",
+                f"{c.fraction:.5f}",
+                *c.by_origin,
+            ]
             for c in tally.counts
         ]
         width = 5 if self.source.currentText() == PREDICTIONS else None

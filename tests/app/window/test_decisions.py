@@ -87,7 +87,7 @@ def test_the_models_side_of_a_comparison_keeps_the_model_as_its_source(person, q
     assert editor.checked(part).all()
 
 
-def test_only_the_data_shown_are_counted_and_exported(open_window, predicted_pass, tmp_path):
+def test_only_the_data_shown_are_trained_on_and_exported(open_window, predicted_pass, tmp_path):
     write_pass(earlier := tmp_path / "earlier", probe=2, minutes=10, products=["dis-moms"])
     person = open_window(earlier)
     person.session.editor.paint(slice(0, 100), MSH, "Paint")
@@ -97,6 +97,8 @@ def test_only_the_data_shown_are_counted_and_exported(open_window, predicted_pas
     person.choose("Train…")
     dialog = person.window.views["Train…"]
     assert dialog.labelled.text() == "Nothing is labelled here"
+    dialog.train.click()
+    assert "nothing to learn from" in person.warning()
     person.session.editor.paint(slice(0, 10), MSP, "Paint")
     person.choose("Export…")
     export = person.window.findChild(ExportDialog)

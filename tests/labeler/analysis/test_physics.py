@@ -7,13 +7,13 @@ import pytest
 from labeler import utc
 from labeler.analysis import statistics, velocity
 from labeler.analysis.averaging import average
-from labeler.analysis.boundaries import Wind
 from labeler.archive import flags
 from labeler.archive.files import scan
 from labeler.archive.fpi import IonFile
 from labeler.archive.timeline import load_timeline
 from labeler.classes import DEFAULT_CLASSES, MSH, SW, UNLABELLED
 from labeler.ions import Spectra
+from labeler.physics.boundaries import Wind
 
 
 @pytest.fixture
@@ -117,7 +117,7 @@ def test_counts_by_month_match_counting_one_by_one():
     assert [each.period for each in counts[::6]] == ["All", "2016-11", "2016-12", "2017-01"]
     for each in counts:
         assert each.samples == expected[each.period, each.code]
-        assert each.share == each.samples / expected[each.period]
+        assert each.fraction == each.samples / expected[each.period]
         assert each.hours == pytest.approx(each.samples / 800)
         assert each.by_origin == tuple(expected[each.period, each.code, o] for o in range(3))
 

@@ -10,14 +10,12 @@ from labeler.predictions.predictions import ModelId
 from labeler.predictions.proposals import propose
 from labeler.project.label_editor import LabelEditor
 from labeler.project.project import Project
-from labeler.project.review_store import ReviewStore
-from labeler.review.accepting import accept, concede, confirm
 from labeler.review.assessment import Assessor
 from labeler.review.audit import Audit, Tally
 from labeler.review.progress import by_day
 from labeler.review.queue import Reason
-from labeler.review.refit import Layer, refitted
-from tests.made_up import MODEL, painted, predicted, samples_of, spelled
+from labeler.review.refit import with_layers
+from tests.made_up import MODEL, acceptor, painted, predicted, samples_of, spelled
 
 STORM, SHEET = 4, 5
 KINDS = np.tile(spelled(*((kind, 300) for kind in (SW, STORM, IF, MSH, MSP, SHEET))), 4)
@@ -40,9 +38,13 @@ def project(tmp_path):
         yield made
 
 
+def learned(assessor, marks):
+    return assessor.proposals(assessor.learn(marks))
+
+
 def queue(assessor, marks, compared=None):
     compared = np.empty(0, INTERVAL) if compared is None else compared
-    return assessor.queue(assessor.assess(marks, learning=True), compared)
+    return assessor.queue(learned(assessor, marks), marks, compared)
 
 
 def spans(items, reason):
@@ -51,13 +53,13 @@ def spans(items, reason):
 
 
 def marks_in(project):
-    return ReviewStore(project.database).snapshot(project.labels, 1).on(SAMPLES)
+    return project.review.snapshot(project.labels, 1).on(SAMPLES)
 
 
 def test_one_correction_mends_its_like_and_nothing_else(assessor):
     marks = painted(COUNT, (IN_THE_STORM, SW))
-    assert (assessor.assess(marks, learning=False).proposals.codes == SAID).all()
-    codes = assessor.assess(marks, learning=True).proposals.codes
+    assert (assessor.proposals({}).codes == SAID).all()
+    codes = learned(assessor, marks).codes
     assert np.mean(codes[KINDS == STORM] == SW) > 0.95
     assert np.mean((codes == TRUTH)[KINDS != STORM]) > 0.995
 
@@ -68,21 +70,21 @@ def test_correcting_near_misses_leaves_the_sure_verdicts_beside_them():
     for part in misses:
         predictions.probability[part] = [0.7, 0.3, 0, 0]
     marks = painted(COUNT, *((part, IF) for part in misses))
-    codes = Assessor(SAMPLES, predictions).assess(marks, learning=True).proposals.codes
+    codes = learned(Assessor(SAMPLES, predictions), marks).codes
     assert np.mean(codes[marks.checked] == IF) > 0.9
     assert np.mean(codes[(KINDS == SW) & ~marks.checked] == SW) > 0.99
 
 
 def test_only_painted_and_confirmed_labels_teach(assessor):
     marks = painted(COUNT, (IN_THE_STORM, SW))
-    in_bulk = replace(marks, checked=marks.unchecked, unchecked=marks.checked)
-    assert not assessor.assess(in_bulk, learning=True).layers
+    in_bulk = replace(marks, checked=marks.bulk_accepted, bulk_accepted=marks.checked)
+    assert not assessor.learn(in_bulk)
 
 
 def test_a_class_that_the_model_lacks_is_learned():
     classes = (*DEFAULT_CLASSES, RegionClass(7, "PS", "Plasma sheet", "#000000", "6", MSP))
     assessor = Assessor(SAMPLES, predicted(SAID, 0.999, EMBEDDING, classes))
-    codes = assessor.assess(painted(COUNT, (slice(1550, 1700), 7)), learning=True).proposals.codes
+    codes = learned(assessor, painted(COUNT, (slice(1550, 1700), 7))).codes
     assert np.mean(codes[KINDS == SHEET] == 7) > 0.95
     assert 7 not in codes[KINDS != SHEET]
 
@@ -91,7 +93,7 @@ def test_a_correction_does_not_reach_another_models_samples(assessor):
     later = np.arange(COUNT) >= COUNT // 2
     models = MODEL, ModelId("other", "cd" * 32)
     both = Assessor(SAMPLES, replace(assessor.predictions, models=models, model=later.astype("i1")))
-    codes = both.assess(painted(COUNT, (IN_THE_STORM, SW)), learning=True).proposals.codes
+    codes = learned(both, painted(COUNT, (IN_THE_STORM, SW))).codes
     assert (codes[later] == SAID[later]).all()
     assert (codes[2150:2350] == SW).all()
 
@@ -99,24 +101,27 @@ def test_a_correction_does_not_reach_another_models_samples(assessor):
 def test_accepted_labels_name_a_layer_that_can_be_run_again(assessor, project):
     editor = LabelEditor(project.labels, 1, SAMPLES)
     editor.paint(IN_THE_STORM, SW, "Paint")
-    accept(project, editor, assessor.assess(marks_in(project), learning=True), slice(None), "All")
+    project.layers.apply(assessor.learn(marks_in(project)), "Learn")
+    acceptor(project, editor, assessor.proposals(project.layers.applied())).accept(
+        slice(None), "All"
+    )
     assert (editor.origins(IN_THE_STORM) == Origin.PAINTED).all()
     source = project.labels.provenance[editor.provenance_id[0]].source
     sha256 = re.fullmatch(rf"refit (\w+) of {re.escape(str(MODEL))}", source)[1]
-    layer = Layer.read(ReviewStore(project.database).layer(sha256))
-    again = propose(SAMPLES, refitted(assessor.predictions, {0: layer})).codes
+    [layer] = [content for name, content in project.layers.all().items() if name.startswith(sha256)]
+    again = propose(SAMPLES, with_layers(assessor.predictions, {MODEL.sha256: layer})).codes
     assert (again == editor.codes).all()
     assert (again != SAID).sum() > 1000
 
 
 def test_confirmed_labels_stay_under_a_bulk_accept_and_undo_reopens_them(assessor, project):
     editor = LabelEditor(project.labels, 1, SAMPLES)
-    confirm(project, editor, assessor.assess(marks_in(project), learning=True), slice(0, 50), "Yes")
-    other = Assessor(SAMPLES, predicted(np.full(COUNT, MSH))).assess(painted(COUNT), learning=False)
-    accept(project, editor, other, slice(0, 100), "Accept")
+    acceptor(project, editor, assessor.proposals({})).confirm(slice(0, 50), "Yes")
+    other = propose(SAMPLES, predicted(np.full(COUNT, MSH)))
+    acceptor(project, editor, other).accept(slice(0, 100), "Accept")
     assert editor.codes[:101].tolist() == [SW] * 50 + [MSH] * 50 + [UNLABELLED]
     assert np.flatnonzero(marks_in(project).checked).tolist() == list(range(50))
-    editor.undo(), editor.undo()
+    project.history.undo(), project.history.undo()
     assert not marks_in(project).checked.any()
 
 
@@ -125,8 +130,8 @@ def test_only_what_is_confident_is_accepted_as_such(project):
     predictions.probability[100:200] = [0.6, 0.4, 0, 0]
     predictions.novelty[500:510] = 3
     editor = LabelEditor(project.labels, 1, SAMPLES)
-    assessment = Assessor(SAMPLES, predictions).assess(painted(COUNT), learning=True)
-    accept(project, editor, assessment, slice(None), "Accept", only_confident=True)
+    proposals = propose(SAMPLES, predictions)
+    acceptor(project, editor, proposals).accept(slice(None), "Accept", only_confident=True)
     left = set(np.flatnonzero(editor.codes == UNLABELLED))
     assert {*range(100, 200), *range(500, 510)} <= left <= {*range(85, 215), *range(500, 510)}
 
@@ -174,24 +179,22 @@ def test_a_span_with_several_reasons_is_listed_once_at_its_best_rank():
 def test_conceding_a_learned_slip_names_the_bare_model(assessor, project):
     editor, slip = LabelEditor(project.labels, 1, SAMPLES), slice(950, 1150)
     editor.paint(slip, SW, "Paint")
-    assessment = assessor.assess(marks_in(project), learning=True)
-    concede(project, editor, assessment, slip, MSH, "Take MSH", np.ones(200, bool))
+    proposals = learned(assessor, marks_in(project))
+    acceptor(project, editor, proposals).concede(slip, MSH, np.ones(200, bool), "Take MSH")
     assert (editor.codes[slip] == MSH).all()
-    assert {project.labels.provenance[n].source for n in editor.provenance_id[slip]} == {
-        f"{MODEL}, confirmed"
-    }
+    assert {project.labels.provenance[n].source for n in editor.provenance_id[slip]} == {str(MODEL)}
 
 
 def test_a_slip_stays_in_the_queue_although_the_refit_learned_it(assessor):
     marks = painted(COUNT, (slice(950, 1150), SW))
-    assert (assessor.assess(marks, learning=True).proposals.codes[950:1150] == SW).all()
+    assert (learned(assessor, marks).codes[950:1150] == SW).all()
     assert spans(queue(assessor, marks), Reason.DISAGREEMENT) == [(950, 1150)]
 
 
 def test_the_audit_estimates_the_error_rate_of_accepted_labels(assessor, project):
     editor = LabelEditor(project.labels, 1, SAMPLES)
     editor.paint(slice(0, 300), SW, "Paint")
-    accept(project, editor, assessor.assess(painted(COUNT), learning=False), slice(0, 3600), "Half")
+    acceptor(project, editor, assessor.proposals({})).accept(slice(0, 3600), "Half")
     audit = Audit(project.database, editor)
     with project.database.transaction():
         for _ in range(300):
@@ -201,7 +204,7 @@ def test_the_audit_estimates_the_error_rate_of_accepted_labels(assessor, project
     assert low < 600 / 3300 < high < low + 0.1
     editor.paint(slice(300, 600), SW, "Mend what the audit met")
     assert Audit(project.database, editor).tally == audit.tally
-    accept(project, editor, assessor.assess(painted(COUNT), learning=False), slice(None), "All")
+    acceptor(project, editor, assessor.proposals({})).accept(slice(None), "All")
     assert Audit(project.database, editor).tally.answered < 10
 
 

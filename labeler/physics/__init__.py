@@ -1,0 +1,1 @@
+"""Plasma quantities, and models of the boundaries."""
