@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from labeler.arrays import Epochs, Floats
+from labeler.arrays import Epochs, Floats, Mask
 
 SHAPE: Final = (32, 16, 32)
 """Energy, polar angle (theta), azimuth (phi). Angles are look directions, close to GSE."""
@@ -19,6 +19,11 @@ FLUX_PER_PSD_EV2: Final = 1.83508e24
 
 SIMULATED_ATTRIBUTE: Final = "Simulated"
 """The global CDF attribute that marks every file made from simulated data."""
+
+
+def in_solar_wind_mode(energy_ev: Floats) -> Mask:
+    """Which of (N, 32) energy tables are of FPI's solar-wind mode, which skips the low energies."""
+    return energy_ev[:, 0] >= 190
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,11 @@ from typing import Final
 import numpy as np
 
 from labeler import utc
+from labeler.archive.field_means import FieldMeans, second_sums
 from labeler.archive.files import DataFile
 from labeler.archive.summaries import VECTOR, FieldSummary, field_vectors
 from labeler.arrays import Array, Epochs, Floats, containing, union
+from labeler.ions import SAMPLE_NS
 
 EARTH_RADIUS_KM: Final = 6371.0
 _LONGEST_POSITION_STEP = 5 * utc.MINUTE
@@ -35,6 +37,7 @@ class Field:
         self._stretches = [summary.stretches for _, summary in parts]
         self._extent = np.array([(s[0, 0], s[-1, 1]) for s in self._stretches]).reshape(-1, 2)
         self._vectors = lru_cache(8)(field_vectors)
+        self._second_sums = lru_cache(4)(second_sums)
 
     def _overlapping(self, start: int, stop: int) -> list[int]:
         overlaps = (self._extent[:, 0] < stop) & (self._extent[:, 1] > start)
@@ -58,6 +61,27 @@ class Field:
                 part = part[np.argsort(part["epoch"], kind="stable")]
             merged = part
         return np.ascontiguousarray(merged["epoch"]), np.ascontiguousarray(merged["field_nt"])
+
+    def means(self, epoch: Epochs) -> FieldMeans:
+        """Average the field over the samples that start at these rising times.
+
+        A sample takes survey data before burst data, and GSE before GSM, and never mixes them.
+        """
+        by_kind: dict[tuple[bool, bool], list[int]] = {}
+        for index in self._overlapping(epoch[0], epoch[-1] + SAMPLE_NS) if len(epoch) else ():
+            kind = self.files[index].burst, self._frames[index] == "GSM"
+            by_kind.setdefault(kind, []).append(index)
+        means, gsm = np.full((len(epoch), 4), np.nan, np.float32), np.zeros(len(epoch), bool)
+        for (_, in_gsm), indices in sorted(by_kind.items(), reverse=True):
+            sums = np.zeros((len(epoch), 5), np.float32)
+            for index in indices:
+                part = slice(*np.searchsorted(epoch, self._extent[index] - [SAMPLE_NS, 0]))
+                if part.start < part.stop:
+                    sums[part] += self._second_sums(self.files[index]).over_samples(epoch[part])
+            covered = sums[:, 4] > 0.5
+            np.divide(sums[:, :4], sums[:, 4:], out=means, where=covered[:, None])
+            gsm[covered] = in_gsm
+        return FieldMeans(means[:, :3], means[:, 3], gsm)
 
     def position_re(self, times: Epochs) -> Floats:
         """(N, 3) GSE position in Earth radii; NaN where no file gives one."""

@@ -19,9 +19,9 @@ from labeler.archive.summaries import (
     files_of,
     summarise,
 )
-from labeler.arrays import Array, Epochs, Floats, Indices, runs, union
+from labeler.arrays import Array, Epochs, Floats, Indices, Mask, runs, union
 from labeler.errors import Problem
-from labeler.ions import SAMPLE_NS, Distributions, Spectra
+from labeler.ions import SAMPLE_NS, Distributions, Spectra, in_solar_wind_mode
 from labeler.progress import Progress, no_progress
 
 _Source = TypeVar("_Source", bound=Source)
@@ -61,6 +61,10 @@ class Timeline:
     def spectra(self, chosen: slice | Indices = slice(None)) -> Spectra:
         energy = self.tables_ev[self.table[chosen]]
         return Spectra(self.samples.epoch[chosen], energy, self.flux[chosen])
+
+    def solar_wind_mode(self, chosen: slice | Indices = slice(None)) -> Mask:
+        """True for samples that FPI measured in its solar-wind mode."""
+        return in_solar_wind_mode(self.tables_ev)[self.table[chosen]]
 
     def distributions(self, chosen: Indices) -> Iterator[tuple[Indices, Distributions]]:
         """Those of the rising `chosen` samples that have a distribution, a few at a time."""
