@@ -13,6 +13,7 @@ from typer.core import TyperCommand
 
 from app.commands import (
     accept,
+    author,
     cache,
     classes,
     classify,
@@ -52,6 +53,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "tracks": import_.tracks,
     "plot": plot.plot,
     "classes": classes.classes,
+    "author": author.author,
     "info": info.info,
     "new": new.new,
     "folders": new.folders,

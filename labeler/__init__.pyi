@@ -15,3 +15,4 @@ from .api.measurements import load_field as load_field
 from .api.problems import DataWarning as DataWarning
 from .api.statistics import statistics as statistics
 from .errors import LabelerError as LabelerError
+from .identity import set_author as set_author

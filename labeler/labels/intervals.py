@@ -1,6 +1,5 @@
 """Labels as arrays of time intervals."""
 
-import getpass
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,6 +11,8 @@ import numpy as np
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes, Epochs, Indices, Mask, containing, runs
 from labeler.classes import UNLABELLED
+from labeler.identity import author_name
+from labeler.identity import login_name as login_name
 
 INTERVAL: Final = np.dtype(
     [("start", np.int64), ("stop", np.int64), ("code", np.int8), ("provenance_id", np.int32)]
@@ -37,13 +38,6 @@ def _now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S")
 
 
-def login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # Containers run under user ids that have no name.
-        return "unknown"
-
-
 @dataclass(frozen=True)
 class Provenance:
     """Who made a label, when, and how."""
@@ -51,7 +45,7 @@ class Provenance:
     origin: Origin
     source: str = ""
     """The model it was accepted from, or the file it was imported from."""
-    author: str = field(default_factory=login_name)
+    author: str = field(default_factory=author_name)
     made_at: str = field(default_factory=_now)
     checked: bool = False
     """Whether a person painted it, or accepted it while looking at it."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from labeler.errors import LabelerError
-from labeler.labels.intervals import login_name
+from labeler.identity import login_name
 
 
 class ProjectInUse(LabelerError):

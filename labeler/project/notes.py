@@ -6,7 +6,7 @@ from typing import Final
 
 from labeler import utc
 from labeler.errors import LabelerError
-from labeler.labels.intervals import login_name
+from labeler.identity import author_name
 from labeler.project.history import Edit, History
 
 LONGEST_NOTE: Final = 10_000
@@ -21,7 +21,7 @@ class Note:
     start: int
     stop: int
     text: str
-    author: str = field(default_factory=login_name, compare=False)
+    author: str = field(default_factory=author_name, compare=False)
 
 
 class Notes:
