@@ -53,7 +53,7 @@ class MainWindow(Shell):
         )
         self.crossings = CrossingsFeature(self, review)
         self.pane = SamplePane(self.session)
-        self.side.insertWidget(0, self.pane)
+        self.side.add_view("Sample", lambda: self.pane)
         self.exchange = ExchangeFeature(self, review.state)
         self.analysis = AnalysisFeature(self, self.pane, review.state)
         add_help(self)

@@ -7,12 +7,10 @@ from PyQt6.QtCore import QEvent, Qt, pyqtSignal
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import (
     QDialog,
-    QDockWidget,
     QLabel,
     QMainWindow,
     QSplitter,
     QStackedWidget,
-    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -27,6 +25,7 @@ from app.window.timeline.bands import LabelTrack
 from app.window.timeline.overview import Overview
 from app.window.timeline.stack import TrackStack
 from app.window.widgets import theme
+from app.window.widgets.side_column import SideColumn
 from app.window.widgets.welcome import Welcome
 from labeler.project.project import Project, default_folder
 
@@ -50,10 +49,11 @@ class Shell(QMainWindow):
         self.labelling.escaped.connect(self.plots.setFocus)
         self.history = UndoActions(session, self.menus)
         self.welcome = Welcome()
-        self.side = QSplitter(Qt.Orientation.Vertical)
-        """The column on the right: the sample's views and readout, then `side_tabs`."""
-        self.side_tabs = QTabWidget()
-        self._tab_places: list[int] = []
+        self.overview = Overview(session, self.label_track)
+        self.split = QSplitter()
+        """Between the timeline and `side`."""
+        self.side = SideColumn(self.split)
+        self.side_tabs = self.side.lists
         self.views: dict[str, QDialog] = {}
         """Those of `add_view` that have been opened."""
         self._arrange()
@@ -69,19 +69,11 @@ class Shell(QMainWindow):
         self._timeline = column = QVBoxLayout(timeline)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for widget in (self._banner, Overview(self.session, self.label_track), self.plots):
+        for widget in (self._banner, self.overview, self.plots):
             column.addWidget(widget)
-        self.side_tabs.setDocumentMode(True)
-        self.side.addWidget(self.side_tabs)
-        self.side_tabs.hide()
-        self.split = QSplitter()
-        """Between the timeline and `side`."""
-        self.split.addWidget(timeline)
-        self.split.addWidget(self.side)
+        self.split.insertWidget(0, timeline)
         self.split.setCollapsible(0, False)
-        self.split.setStretchFactor(0, 1)
-        for splitter in (self.split, self.side):
-            splitter.setHandleWidth(1)
+        self.split.setHandleWidth(1)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.split)
         self._pages.addWidget(self.welcome)
@@ -93,9 +85,7 @@ class Shell(QMainWindow):
 
     def add_side_tab(self, title: str, widget: QWidget, place: int) -> None:
         """Add a list under the sample's views. Tabs stand in rising order of `place`."""
-        self._tab_places = sorted([*self._tab_places, place])
-        self.side_tabs.insertTab(self._tab_places.index(place), widget, title)
-        self.side_tabs.show()
+        self.side.add_list(title, widget, place)
 
     def add_view(
         self, menu: str, title: str, make: Callable[[], QWidget], keys: str = "", **more: Any
@@ -148,21 +138,13 @@ class Shell(QMainWindow):
         if not self.restoreGeometry(saved.value("geometry", b"")) and (screen := self.screen()):
             room = screen.availableGeometry().size()
             self.resize(min(1600, room.width()), min(940, room.height() - 30))
-        if not self.split.restoreState(saved.value("split", b"")):
-            self.split.setSizes([self.width() * 73 // 100, self.width() * 27 // 100])
-        if not self.side.restoreState(saved.value("side", b"")):
-            self.side.setSizes([self.height() * 3 // 5, self.height() * 2 // 5])
+        self.side.restore_sizes()
 
     def save_layout(self) -> None:
-        """Close the views, and remember the sizes for the next start."""
-        # First, because a docked panel gives back the width that it took from `side`.
-        for view in (*self.views.values(), *self.findChildren(QDockWidget)):
+        """Close the views, and remember the window's size for the next start."""
+        for view in self.views.values():
             view.close()
-        saved = theme.settings()
-        saved.setValue("geometry", self.saveGeometry())
-        if self._pages.currentWidget() is self.split:
-            saved.setValue("split", self.split.saveState())
-            saved.setValue("side", self.side.saveState())
+        theme.settings().setValue("geometry", self.saveGeometry())
 
     def changeEvent(self, event: QEvent | None) -> None:
         if event and event.type() == QEvent.Type.PaletteChange:

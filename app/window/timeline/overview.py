@@ -1,5 +1,6 @@
 """All the data at a glance, with the labels and a box around the view."""
 
+from collections.abc import Callable
 from typing import Final
 
 import numpy as np
@@ -24,7 +25,7 @@ from app.window.timeline.track import LEFT_GUTTER, RIGHT_GUTTER
 from app.window.widgets import theme
 from labeler import utc
 
-_TOP, _SPECTRA, _LABELS, _DATES = 8, 22, 9, 17
+_TOP, _SPECTRA, _LABELS, _STRIP, _DATES = 6, 20, 8, 4, 16
 _BREAK_PX: Final = 12
 _Align = Qt.AlignmentFlag
 
@@ -38,20 +39,22 @@ class Overview(QWidget):
         self._laid_for: object = None
         self._picture: QImage | None = None
         self._grip = 0
-        self.setFixedHeight(_TOP + _SPECTRA + _LABELS + _DATES)
+        self.overlays: list[Callable[[QPainter, QRectF, Columns], None]] = []
+        """Each paints the thin strip under the labels. Call `stale` when it has changed."""
+        self.setFixedHeight(_TOP + _SPECTRA + _LABELS + _STRIP + _DATES)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Overview")
         self.setToolTip("All the data. Drag to move the view, roll to zoom, double-click to fit.")
         session.viewport.range_changed.connect(self.update)
-        session.labels_changed.connect(self._stale)
-        session.classes_changed.connect(self._stale)
+        session.labels_changed.connect(self.stale)
+        session.classes_changed.connect(self.stale)
 
-    def _stale(self) -> None:
+    def stale(self) -> None:
         self._picture = None
         self.update()
 
     def changeEvent(self, event: QEvent | None) -> None:
-        self._stale()
+        self.stale()
 
     def _lay_out(self) -> None:
         data, scale = self._session.data, self.devicePixelRatioF()
@@ -95,18 +98,21 @@ class Overview(QWidget):
             painter.setFont(theme.small_font())
             raster.draw_indexed(painter, spectra, self._spectra, flux_palette())
             self._labels.bands.draw(painter, labels, self._columns, scale)
+            strip = QRectF(LEFT_GUTTER, labels.bottom(), spectra.width(), _STRIP)
+            for overlay in self.overlays:
+                overlay(painter, strip, self._columns)
             painter.setPen(theme.foreground())
             title = QRectF(0, _TOP, LEFT_GUTTER - 8, _SPECTRA + _LABELS)
             painter.drawText(title, _Align.AlignRight | _Align.AlignVCenter, "All data")
             for start, stop in self._times.reshape(-1, 2).tolist():
-                box = QRectF(QPointF(self._x(start), _TOP), QPointF(self._x(stop), labels.bottom()))
+                box = QRectF(QPointF(self._x(start), _TOP), QPointF(self._x(stop), strip.bottom()))
                 painter.setPen(theme.rule())
                 painter.drawRect(box)
                 self._draw_dates(painter, box, start, stop)
         return picture
 
     def _draw_dates(self, painter: QPainter, box: QRectF, start: int, stop: int) -> None:
-        place = QRectF(box.left(), box.bottom() + 2, box.width(), _DATES)
+        place = QRectF(box.left(), box.bottom() + 3, box.width(), _DATES)
         room = place.width() / painter.fontMetrics().horizontalAdvance(utc.show(start)[:16])
         painter.setPen(theme.faint_foreground())
         if room > 2.3:
@@ -124,7 +130,7 @@ class Overview(QWidget):
             self._picture = self._picture or self._render()
             painter.drawImage(0, 0, self._picture)
             left, right = map(self._x, self._session.viewport.span)
-            box = QRectF(left - 1, _TOP - 2, right - left + 2, _SPECTRA + _LABELS + 4)
+            box = QRectF(left - 1, _TOP - 2, right - left + 2, _SPECTRA + _LABELS + _STRIP + 4)
             painter.setPen(QPen(theme.background(), 4))
             painter.drawRect(box)
             painter.setPen(QPen(theme.accent(), 2))

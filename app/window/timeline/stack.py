@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Final
 
-from PyQt6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
-from PyQt6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PyQt6.QtCore import QEvent, QLineF, QObject, QPointF, QRectF, Qt
+from PyQt6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PyQt6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
 
 from app.window.state.session import Session
@@ -20,12 +20,24 @@ _SPACING: Final = 6
 _LEAST_HEIGHT: Final = 38
 
 
+class _MouseFilter(QObject):
+    def __init__(self, plots: "TrackStack") -> None:
+        super().__init__(plots)
+        self._handlers = plots.handlers
+
+    def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
+        return isinstance(event, QMouseEvent) and any(takes(event) for takes in self._handlers)
+
+
 class TrackStack(QGraphicsView):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.overlays: list[Overlay] = [self._draw_selection]
+        self.handlers: list[Callable[[QMouseEvent], bool]] = []
+        """Each is offered the mouse's events before the gestures, and says if it takes one."""
         self._places: dict[Track, int] = {}
+        self._first_filter = _MouseFilter(self)
         self._frame: Frame | None = None
         self._scene = QGraphicsScene(self)
         self._scene.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -118,6 +130,12 @@ class TrackStack(QGraphicsView):
             top += height + _SPACING
         self.setSceneRect(QRectF(self.rect()))
         self.redraw()
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        # The filter that was installed last is asked first.
+        if surface := self.viewport():
+            surface.installEventFilter(self._first_filter)
+        super().showEvent(event)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

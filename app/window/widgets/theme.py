@@ -24,11 +24,14 @@ QToolBar { border: 0; border-bottom: 1px solid palette(mid); padding: 3px; spaci
 QStatusBar { border-top: 1px solid palette(mid); }
 QStatusBar::item { border: 0; }
 QSplitter::handle { background: palette(mid); }
+QTabBar[flat="true"]::tab { border: 0; border-bottom: 2px solid transparent; padding: 4px 8px 3px;
+    color: palette(placeholder-text); }
+QTabBar[flat="true"]::tab:hover, QTabBar[flat="true"]::tab:focus { background: palette(midlight); }
+QTabBar[flat="true"]::tab:selected { border-color: palette(highlight); color: palette(text); }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 """
 _DARK_STYLE: Final = """
 QCheckBox::indicator:unchecked { border: 1px solid palette(placeholder-text); }
-QDockWidget::close-button, QDockWidget::float-button { background: palette(text); }
 QToolBarExtension,
 QFileDialog QToolButton:enabled { background: palette(placeholder-text); border-radius: 2px; }
 """
@@ -63,7 +66,7 @@ def apply() -> None:
     QLocale.setDefault(QLocale.c())
     application.setStyle("Fusion")
     application.setPalette(palette)
-    application.setStyleSheet(_STYLE + _DARK_STYLE * dark)
+    application.setStyleSheet(_STYLE + _DARK_STYLE if dark else _STYLE)
 
 
 def background() -> QColor:
