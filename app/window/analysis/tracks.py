@@ -6,8 +6,8 @@ from PyQt6.QtGui import QColor, QPainter
 
 from app.window.state.pyramid import Pyramid
 from app.window.state.session import Session
-from app.window.timeline import raster
 from app.window.timeline.frame import Frame
+from app.window.timeline.raster import draw_columns
 from app.window.timeline.track import Track
 from app.window.widgets import theme
 from app.window.widgets.text import draw_notice
@@ -15,12 +15,6 @@ from labeler.archive.flags import DAMAGING, REPORTED, meanings
 from labeler.arrays import Array, Mask
 
 _ALARM = "#d62728"
-
-
-def draw_columns(painter: QPainter, rect: QRectF, levels: Array | Mask, *colours: QColor) -> None:
-    """Level 0 is left blank."""
-    palette = [raster.TRANSPARENT, *(colour.rgba() for colour in colours)]
-    raster.draw_indexed(painter, rect, levels.astype(np.uint8)[None], palette)
 
 
 def _column(frame: Frame | None, time: int) -> int | None:

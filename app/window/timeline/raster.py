@@ -25,6 +25,12 @@ def draw_indexed(painter: QPainter, rect: QRectF, indices: Array, palette: Seque
     painter.drawImage(rect, image)
 
 
+def draw_columns(painter: QPainter, rect: QRectF, levels: Array, *colours: QColor) -> None:
+    """Colour each column by its level. Level 0 is left blank."""
+    palette = [TRANSPARENT, *(colour.rgba() for colour in colours)]
+    draw_indexed(painter, rect, levels.astype(np.uint8)[None], palette)
+
+
 @cache
 def colour_map(name: str, count: int = 256) -> tuple[int, ...]:
     colours = pg.colormap.get(name).getLookupTable(nPts=count, alpha=False)
