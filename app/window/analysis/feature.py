@@ -9,11 +9,9 @@ from PyQt6.QtWidgets import QWidget
 from app.window.analysis.context import AnalysisContext
 from app.window.analysis.highlight import Highlight
 from app.window.analysis.player import Player
-from app.window.analysis.tracks import BurstTrack, FlagTrack
 from app.window.distribution.pane import SamplePane
 from app.window.review.state import Review
 from app.window.shell import Shell
-from app.window.timeline.panels import add_optional
 
 if TYPE_CHECKING:
     from app.window.analysis.dock import Dock
@@ -81,9 +79,6 @@ class AnalysisFeature(QObject):
             add(title, partial(self.player.toggle, direction), key, group=40)
         add("Label what is highlighted", self.highlight.label_with_class_in_hand, "L", group=50)
         add("Next highlighted stretch", self.highlight.visit_next, "Shift+L", group=50)
-        add_optional(window.plots, window.menus, BurstTrack(self.session), 70, "Ctrl+5")
-        add_optional(window.plots, window.menus, FlagTrack(self.session), 71, "Ctrl+6")
-        window.menus.add("File", "Save a figure…", self._save_figure, "Ctrl+P", group=45)
 
     @cached_property
     def dock(self) -> "Dock":
@@ -96,11 +91,6 @@ class AnalysisFeature(QObject):
         from app.window.analysis.why import Why
 
         return Why(self.session, self.pane)
-
-    def _save_figure(self) -> None:
-        from app.window.analysis.figure import save_figure
-
-        save_figure(self._window)
 
     def show(self, title: str) -> Any:
         """Open one of `VIEWS`, and return it."""

@@ -6,8 +6,8 @@ import numpy as np
 from PyQt6.QtCore import QObject, QRectF, pyqtSignal
 from PyQt6.QtGui import QColor, QPainter
 
-from app.window.analysis.tracks import draw_columns
 from app.window.shell import Shell
+from app.window.timeline import raster
 from app.window.timeline.frame import Frame
 from app.window.widgets import theme
 from labeler.arrays import Mask, runs
@@ -53,9 +53,11 @@ class Highlight(QObject):
         if self.mask is not None:
             held = self._members.searchsorted(frame.last) > self._members.searchsorted(frame.first)
             # The rest is veiled, as a tint would change the colours that matter most.
-            draw_columns(painter, rect, ~held, theme.translucent(theme.background(), 0.5))
+            raster.draw_columns(painter, rect, ~held, theme.translucent(theme.background(), 0.5))
             for top in (rect.top(), rect.bottom() - _CAP_PX):
-                draw_columns(painter, QRectF(0, top, rect.width(), _CAP_PX), held, QColor(COLOUR))
+                raster.draw_columns(
+                    painter, QRectF(0, top, rect.width(), _CAP_PX), held, QColor(COLOUR)
+                )
 
     def _required(self) -> Mask | None:
         if self.mask is None:
