@@ -25,7 +25,7 @@ from labeler.arrays import Array
 from labeler.errors import LabelerError
 from labeler.output import atomic_output, why_unwritable
 
-VERSION: Final = 2
+VERSION: Final = 3
 """Raise this when what is stored under a key changes."""
 _LIMIT_VARIABLE: Final = "MMS_LABELER_CACHE_GB"
 _SPARE_VARIABLE: Final = "MMS_LABELER_SPARE_CACHE"

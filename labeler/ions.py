@@ -8,7 +8,9 @@ import numpy as np
 from labeler.arrays import Epochs, Floats, Mask
 
 SHAPE: Final = (32, 16, 32)
-"""Energy, polar angle (theta), azimuth (phi). Angles are look directions, close to GSE."""
+"""Energy, polar angle (theta), azimuth (phi). Angles are look directions."""
+DISTRIBUTION_FRAME: Final = "DBCS"
+"""The despun spacecraft frame, which is up to 4 degrees from GSE."""
 CHANNELS: Final = SHAPE[0]
 
 SAMPLE_NS: Final = 4_500_000_000
@@ -16,6 +18,9 @@ SAMPLE_NS: Final = 4_500_000_000
 
 FLUX_PER_PSD_EV2: Final = 1.83508e24
 """2 / m^2 for protons: keV/(cm^2 s sr keV) from s^3/cm^6 times the square of the energy in eV."""
+
+KM_S_PER_ROOT_EV: Final = 13.8411
+"""A proton's speed at 1 eV."""
 
 SIMULATED_ATTRIBUTE: Final = "Simulated"
 """The global CDF attribute that marks every file made from simulated data."""
@@ -47,7 +52,10 @@ class Distributions:
     theta_deg: Floats
     """(16,) colatitude of the look direction."""
     phi_deg: Floats
-    """(N, 32) azimuth of the look direction. The Sun is at 0, between the last and first bins."""
+    """(N, 32) azimuth of the look direction, as in the file. The Sun is at 0.
+
+    The bins are of equal width, except in the solar-wind mode.
+    """
     psd: Floats
     """(N, energy, theta, phi) phase-space density in s^3/cm^6; NaN where the file has fill."""
 
@@ -59,9 +67,21 @@ class Distributions:
         """Differential energy flux of every cell, in keV/(cm^2 s sr keV)."""
         return self.psd * self.flux_per_psd()[:, :, None, None]
 
+    def azimuth_widths_deg(self) -> Floats:
+        """(N, 32) widths of the azimuth bins: half way to each neighbour, but not across a hole."""
+        after = np.abs((np.roll(self.phi_deg, -1, axis=1) - self.phi_deg + 180) % 360 - 180)
+        before = np.roll(after, 1, axis=1)
+        return np.asarray(np.minimum(before, 4 * after) + np.minimum(after, 4 * before)) / 2
+
     def spectra(self) -> Spectra:
         """The solid-angle-weighted mean over the sky, as the moments files define it."""
         weight = np.repeat(np.sin(np.radians(self.theta_deg)), SHAPE[2])
         mean_psd = self.psd.reshape(-1, weight.size) @ (weight / weight.sum())
-        flux = mean_psd.reshape(-1, CHANNELS) * self.flux_per_psd()
+        mean_psd = mean_psd.reshape(-1, CHANNELS)
+        widths = self.azimuth_widths_deg()
+        if (uneven := np.ptp(widths, axis=1) > 0.1).any():
+            rings = (weight[:: SHAPE[2]] / weight[:: SHAPE[2]].sum()) @ self.psd[uneven]
+            share = widths[uneven] / widths[uneven].sum(axis=1, keepdims=True)
+            mean_psd[uneven] = np.einsum("nep,np->ne", rings, share)
+        flux = mean_psd * self.flux_per_psd()
         return Spectra(self.epoch, self.energy_ev, flux.astype(np.float32))

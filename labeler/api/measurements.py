@@ -63,7 +63,9 @@ def load(
         (time,): `density` in cm^-3; `vx`, `vy`, `vz` in km/s, GSE; `t_parallel` and
         `t_perpendicular` in eV; `has_distribution`; `epoch_tt2000` in ns; `label`, if there are
         labels; and `x_gse_re`, `y_gse_re`, `z_gse_re` in Earth radii, with `position`.
-        What the files lack is NaN.
+        What the files lack is NaN. `solar_wind_mode` is true where FPI ran in that mode.
+        `moments_computed` is true where there is no moments file, so that they were computed from
+        the distribution: the velocity is then in DBCS, and both temperatures are their mean.
     """
     with selected(data, start, stop, probe) as chosen:
         ions = chosen.only(DIST, MOMS)
@@ -79,6 +81,8 @@ def load(
                 name: ("time", column, {"units": _UNITS[name]})
                 for name, column in zip(MOMENTS, timeline.moments[part].T, strict=True)
             },
+            "moments_computed": ("time", timeline.computed[part]),
+            "solar_wind_mode": ("time", timeline.solar_wind_mode(part)),
             "has_distribution": ("time", timeline.dist_file[part] >= 0),
             **_labels(chosen, labels, spectra.epoch, timeline.simulated),
         }
@@ -116,8 +120,8 @@ def load_distributions(
     -------
     xarray.Dataset
         `psd` (time, 32 channels, 16 theta, 32 sectors) in s^3/cm^6, and `energy` (time, 32) in
-        eV. `theta` (16,) and `phi` (time, 32) are look directions in degrees. `epoch_tt2000`
-        and `label` are as in `load`.
+        eV. `theta` (16,) and `phi` (time, 32) are look directions in degrees, in DBCS.
+        `epoch_tt2000` and `label` are as in `load`.
     """
     with selected(data, start, stop, probe) as chosen:
         spacecraft, problems = chosen.probe, list(chosen.archive.problems)

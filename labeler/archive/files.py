@@ -29,7 +29,7 @@ class DataFile:
     """The start of its slot. The first record may come much later."""
     version: tuple[int, ...]
     identity: str
-    """Changes when the file is replaced, but not when its folder moves."""
+    """Changes whenever the file is written, even by `cp -p`, but not when its folder moves."""
     size: int
 
     @classmethod
@@ -46,7 +46,7 @@ class DataFile:
             rate=(name["rate"] or name["fgm_rate"]).lower(),
             start=utc.parse(name["tag"]),
             version=tuple(map(int, name["version"].split("."))),
-            identity=f"{path.name}|{status.st_size}|{status.st_mtime_ns}",
+            identity=f"{path.name}|{status.st_size}|{status.st_mtime_ns},{status.st_ctime_ns}",
             size=status.st_size,
         )
 

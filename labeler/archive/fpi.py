@@ -10,13 +10,14 @@ from labeler import utc
 from labeler.archive.cdf import CdfFile, Unreadable
 from labeler.archive.files import DIST, DataFile
 from labeler.archive.flags import DIST_SHIFT, REPORTED
+from labeler.archive.moments import compute_moments
 from labeler.archive.records import usable_records
 from labeler.arrays import Array, Epochs, Floats, Indices, runs
 from labeler.ions import CHANNELS, SHAPE, Distributions, Spectra
 
 BURST_RECORDS_PER_SAMPLE: Final = 30
 MOMENTS: Final = ("density", "vx", "vy", "vz", "t_parallel", "t_perpendicular")
-"""Columns of `IonFile.moments`, in cm^-3, km/s (GSE) and eV."""
+"""The columns of every array of moments, in cm^-3, km/s and eV."""
 
 _MOMENT_VARIABLES = (("numberdensity", 1), ("bulkv_gse", 3), ("temppara", 1), ("tempperp", 1))
 _BLANK = "it holds no counts, only zeros, fill or NaN"
@@ -155,8 +156,16 @@ class IonFile:
                 self._report(_BLANK)
         return Spectra(self.epoch, self.energy_ev, flux)
 
-    def moments(self) -> Floats:
-        """(N, 6) columns as in `MOMENTS`; NaN for what the file does not have."""
+    def spectra_and_moments(self) -> tuple[Spectra, Floats]:
+        """The spectra, and (N, 6) `MOMENTS`: stored or computed, as the spectra are."""
+        if self.file.product != DIST:
+            return self.spectra(), self._stored_moments()
+        parts = [(chunk.spectra().flux, compute_moments(chunk)) for chunk in self.chunks()]
+        flux, moments = map(np.concatenate, zip(*parts, strict=True))
+        return Spectra(self.epoch, self.energy_ev, flux), moments
+
+    def _stored_moments(self) -> Floats:
+        """NaN for what the file does not have."""
         columns = []
         for quantity, width in _MOMENT_VARIABLES:
             try:

@@ -14,7 +14,7 @@ from labeler.archive.fgm import read_field
 from labeler.archive.files import DIST, DataFile, IonSlot
 from labeler.archive.fpi import MOMENTS, IonFile
 from labeler.archive.samples import Samples, merge_epochs
-from labeler.arrays import Array, Epochs, Floats, runs
+from labeler.arrays import Array, Epochs, Floats, Mask, runs
 from labeler.errors import Problem
 from labeler.ions import CHANNELS
 from labeler.output import WriteError
@@ -53,6 +53,8 @@ class IonSummary(Summary):
     dist_epoch: Epochs = _empty(np.int64)
     """The samples of the distribution file."""
     flags: Array = _empty(np.uint32)
+    computed: Mask = _empty(np.bool_)
+    """True where the moments were computed from the distribution."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +143,7 @@ def _causes(rows: list[tuple[DataFile, str]]) -> Array:
 
 def _summarise_ions(slot: IonSlot) -> IonSummary:
     causes: list[tuple[DataFile, str]] = []
-    parts: list[tuple[Epochs, Floats, Floats, Floats]] = []
+    parts: list[tuple[Epochs, Floats, Floats, Floats, Mask]] = []
     flagged: list[tuple[Epochs, Array]] = []
     dist_epoch, simulated = np.empty(0, np.int64), False
     for file in reversed(slot.files):
@@ -151,7 +153,9 @@ def _summarise_ions(slot: IonSlot) -> IonSummary:
                 # Inflating distributions is slow, and needless where the moments file has it all.
                 covered = parts and len(Samples(ions.epoch).matching(parts[0][0])[0]) == len(ions)
                 if not covered:
-                    parts.append((ions.epoch, ions.energy_ev, ions.spectra().flux, ions.moments()))
+                    spectra, moments = ions.spectra_and_moments()
+                    computed = np.full(len(ions), file.product == DIST)
+                    parts.append((ions.epoch, ions.energy_ev, spectra.flux, moments, computed))
             except Unreadable as error:
                 causes.append((file, error.cause))
                 continue
@@ -164,14 +168,14 @@ def _summarise_ions(slot: IonSlot) -> IonSummary:
         return IonSummary(causes=_causes(causes))
     epochs, *columns = zip(*parts, strict=True)
     epoch, chosen = merge_epochs(epochs, [False] * len(parts))
-    energy, flux, moments = (np.concatenate(column)[chosen] for column in columns)
+    energy, flux, moments, computed = (np.concatenate(column)[chosen] for column in columns)
     tables, table = distinct_rows(np.nan_to_num(energy))
     flags = np.zeros(len(epoch), np.uint32)
     for times, raised in flagged:
         here, there = Samples(epoch).matching(times)
         flags[here] |= raised[there]
     return IonSummary(
-        epoch, simulated, _causes(causes), tables, table, flux, moments, dist_epoch, flags
+        epoch, simulated, _causes(causes), tables, table, flux, moments, dist_epoch, flags, computed
     )
 
 

@@ -38,6 +38,8 @@ class Timeline:
     flux: Floats
     moments: Floats
     """Columns as in `labeler.archive.fpi.MOMENTS`."""
+    computed: Mask
+    """True where no moments file has the sample, so its moments come from `compute_moments`."""
     flags: Array
     """FPI's quality flags, as in `labeler.archive.flags`."""
     dist_files: list[DataFile]
@@ -124,6 +126,8 @@ def join(
         elif isinstance(source, DataFile) and isinstance(summary, FieldSummary):
             fields.append((source, summary))
 
+    # Of two slots with the same samples the first wins, and FPI's own moments are the better.
+    slots.sort(key=lambda pair: pair[0].moms is None)
     ions = [IonSummary(), *(summary for _, summary in slots)]
     is_burst = [False, *(slot.files[0].burst for slot, _ in slots)]
     epoch, chosen = merge_epochs([summary.epoch for summary in ions], is_burst)
@@ -149,6 +153,7 @@ def join(
         joined([renumbered[s.table + at] for s, at in zip(ions, offsets, strict=False)]),
         joined([summary.flux for summary in ions]),
         joined([summary.moments for summary in ions]),
+        joined([summary.computed for summary in ions]),
         joined([summary.flags for summary in ions]),
         *_locate_distributions(samples, slots),
         union(*np.array(bursts, np.int64).reshape(-1, 2).T),
