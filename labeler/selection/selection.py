@@ -52,14 +52,19 @@ class Selection:
 
 @contextmanager
 def selected(
-    data: Data, start: Time | None, stop: Time | None, probe: int | None
+    data: Data,
+    start: Time | None,
+    stop: Time | None,
+    probe: int | None,
+    *,
+    shown_only: bool = False,
 ) -> Iterator[Selection]:
     """A project is only read, so its window may be open."""
     times, paths, probe = span(start, stop), paths_of(data), checked_probe(probe)
     projects = list(filter(is_project, paths))
     if len(projects) > 1:
         raise LabelerError(f"{projects[0]} and {projects[1]} are both projects; name only one")
-    with Project(projects[0]) if projects else nullcontext() as project:
+    with Project(projects[0], shown_only=shown_only) if projects else nullcontext() as project:
         roots = [*(project.roots if project else ()), *(p for p in paths if p not in projects)]
         if not roots:
             raise LabelerError(

@@ -17,7 +17,7 @@ from labeler.arrays import Array, Epochs
 from labeler.classes import REGIONS, TOKENS
 from labeler.exchange.table import LabelTable
 from labeler.ions import SIMULATED_ATTRIBUTE
-from labeler.labels.intervals import Origin
+from labeler.labels.intervals import Origin, Provenance
 from labeler.output import atomic_output
 
 SIMULATED_WARNING: Final = "SIMULATED: made from simulated data, not from measurements."
@@ -192,12 +192,15 @@ def global_attributes(
         "Parents": [f"CDF>{file.path.stem}" for file in table.sources],
         "Models": [_ascii(model) for model in table.models],
         "Classes": [json.dumps([vars(region) for region in table.classes])],
-        "Label_provenance": [
-            json.dumps([vars(p) | {"origin": p.origin.name.lower()} for p in table.provenance])
-        ],
+        "Label_provenance": [provenance_text(table.provenance)],
         "Notes": [json.dumps([vars(note) for note in table.notes])] if table.notes else [],
         SIMULATED_ATTRIBUTE: warning,
     }
+
+
+def provenance_text(provenance: Sequence[Provenance]) -> str:
+    """The JSON of the attribute Label_provenance."""
+    return json.dumps([vars(each) | {"origin": each.origin.name.lower()} for each in provenance])
 
 
 def _ascii(text: str) -> str:

@@ -19,7 +19,8 @@ def is_ours(cdf: CdfFile) -> bool:
     return all(name in cdf for name in ("Epoch", "label", "provenance"))
 
 
-def _provenance(entry: dict[str, Any]) -> Provenance:
+def parse_provenance(entry: dict[str, Any]) -> Provenance:
+    """One item of the attribute Label_provenance."""
     source, author, made_at = (str(entry[key]) for key in ("source", "author", "made_at"))
     checked = entry["checked"] == 1 if "checked" in entry else None
     return Provenance.parse(Origin[str(entry["origin"]).upper()], source, author, made_at, checked)
@@ -38,7 +39,7 @@ def read_istp(cdf: CdfFile) -> Contents:
         probe = probe_in(attributes["Source_name"][0])
         about = records("Classes", code=int, token=str, name=str, colour=str, key=str, parent=int)
         classes = [RegionClass(*each) for each in about]
-        provenance = list(map(_provenance, entries("Label_provenance")))
+        provenance = list(map(parse_provenance, entries("Label_provenance")))
         written = records("Notes", start=int, stop=int, text=str, author=str)
         notes = [Note(probe, *each) for each in written]
         if not all(-1 <= each.code < 128 and each.parent in TOKENS for each in classes) or not all(
