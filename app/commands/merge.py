@@ -32,7 +32,7 @@ def merge(
     from labeler.project.project import Project
 
     with Project(folder, edit=not dry_run) as project:
-        plan = ImportPlan.read(project, other, probe)
+        plan = ImportPlan.read(project, other, probe).as_merge()
         typer.echo("\n".join(plan.summary()))
         for whose, start, stop, mine, theirs in plan.conflict_rows(_LISTED_CONFLICTS):
             typer.echo(f"conflict: {whose} {start} to {stop}: mine {mine}, theirs {theirs}")
@@ -41,7 +41,7 @@ def merge(
         if dry_run:
             typer.echo("Nothing was changed.")
         elif prefer:
-            typer.echo(plan.into_labels(project, "Merge", overwrite=prefer is Side.THEIRS))
+            typer.echo(plan.into_labels(project, overwrite=prefer is Side.THEIRS))
         else:
             typer.echo(plan.merge(project))
     if plan.conflict_count and not prefer:

@@ -25,6 +25,7 @@ def import_file(
     path: str,
     probe: int | None,
     shown: int,
+    merge: bool,
     label: str,
     plan_file: str,
 ) -> str | None:
@@ -35,5 +36,5 @@ def import_file(
         except LabelerError as error:
             reporter.send("needs-label" if isinstance(error, NeedsLabel) else "refused", str(error))
             return None
-    Path(plan_file).write_bytes(pickle.dumps(plan))
+    Path(plan_file).write_bytes(pickle.dumps(plan.as_merge() if merge else plan))
     return plan_file

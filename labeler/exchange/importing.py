@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,15 @@ from labeler.exchange.contents import ANY_PROBE, NO_INTERVALS, Contents
 from labeler.exchange.merge_extras import MergeExtras
 from labeler.exchange.reading import read_labels
 from labeler.exchange.references import CONFLICTS, References
-from labeler.labels.intervals import Intervals, Origin, Provenance, length, paired, without
+from labeler.labels.intervals import (
+    Intervals,
+    Origin,
+    Provenance,
+    in_order,
+    length,
+    paired,
+    without,
+)
 from labeler.project import class_table
 from labeler.project.history import OpenStep
 from labeler.project.notes import Note
@@ -55,11 +63,23 @@ class Overlap:
     """How one spacecraft's incoming intervals lie on the project's."""
 
     fresh: Intervals
-    """On unlabelled time, or confirming what had only been accepted from a model."""
+    """On unlabelled time, or confirming what nobody had checked."""
     agreeing: Intervals
     conflicts: Intervals
     mine: Intervals
     """The project's side of each of `conflicts`, on the same times."""
+    winning: Intervals = field(default_factory=NO_INTERVALS.copy)
+    """In a merge: checked, where the project has another label that is not."""
+    losing: Intervals = field(default_factory=NO_INTERVALS.copy)
+    """In a merge: not checked, where the project has another label that is."""
+
+    def settled_by_checks(self, mine_checked: Mask, theirs_checked: Mask) -> "Overlap":
+        """Without the conflicts in which only one side is checked. Masks are by provenance."""
+        mine = mine_checked[self.mine["provenance_id"]]
+        theirs = theirs_checked[self.conflicts["provenance_id"]]
+        rows, left = self.conflicts, mine == theirs
+        winning, losing = rows[theirs & ~mine], rows[mine & ~theirs]
+        return Overlap(self.fresh, self.agreeing, rows[left], self.mine[left], winning, losing)
 
 
 @dataclass(frozen=True)
@@ -75,6 +95,7 @@ class ImportPlan:
     new_notes: Sequence[Note]
     history: object
     extras: MergeExtras = MergeExtras()
+    verb: str = "Import"
 
     @classmethod
     def read(
@@ -108,15 +129,16 @@ class ImportPlan:
             np.array([is_bulk_accepted(each) for each in side], bool)
             for side in (store.provenance, provenance)
         )
+        ours_checked, theirs_checked = store.provenance.checked, _checked(provenance)
         for whose, theirs in contents.intervals.items():
             ours = store.intervals(whose)
             pieces, under = paired(ours, theirs)
             mine = ours[under]
             mine["start"], mine["stop"] = pieces["start"], pieces["stop"]
             same = (pieces["code"] == mine["code"]) | _between_samples(pieces, contents, whose)
-            confirms = (
-                ours_unchecked[mine["provenance_id"]] & ~theirs_unchecked[pieces["provenance_id"]]
-            )
+            my_id, their_id = mine["provenance_id"], pieces["provenance_id"]
+            confirms = ours_unchecked[my_id] & ~theirs_unchecked[their_id]
+            confirms |= theirs_checked[their_id] & ~ours_checked[my_id]
             confirms &= pieces["code"] == mine["code"]
             agreeing, conflicts = pieces[same & ~confirms], pieces[~same]
             fresh = without(theirs, pieces[~(same & confirms)])
@@ -132,30 +154,40 @@ class ImportPlan:
             _history(project),
         )
 
+    def as_merge(self) -> "ImportPlan":
+        """The plan in which checked labels beat unchecked ones, whoever made them."""
+        if self.verb == "Merge":
+            return self
+        checked = _checked(self.mine), _checked(self.contents.provenance)
+        overlaps = {p: each.settled_by_checks(*checked) for p, each in self.overlaps.items()}
+        return replace(self, overlaps=overlaps, verb="Merge")
+
     @property
     def conflict_count(self) -> int:
         return sum(len(each.conflicts) for each in self.overlaps.values())
 
-    def into_labels(self, project: Project, verb: str = "Import", *, overwrite: bool = True) -> str:
+    def into_labels(self, project: Project, *, overwrite: bool = True) -> str:
         """One undoable step. Without `overwrite`, the project's labels stay where they differ.
 
         Like the other two ways of storing a plan, it does all or nothing, and says what it did.
         """
         if self.contents.markers:
             raise LabelerError(f"{self.name} lists crossings, not labels; import it as a track")
-        with self._storing(project, f"{verb} {self.name}") as step:
+        with self._storing(project, f"{self.verb} {self.name}") as step:
             self._write(project, overwrite)
         if not (step.edit or self.new_classes or self.extras.models or self.extras.layers):
             return f"Nothing in {self.name} is new."
-        done = f"{verb.removesuffix('e')}ed {self.name}."
+        done = f"{self.verb.removesuffix('e')}ed {self.name}."
         if self.conflict_count:
             done += f" The labels that differed were {'replaced' if overwrite else 'kept'}."
         return done
 
     def merge(self, project: Project) -> str:
         """Take what is not in conflict, and keep the other side of the rest as a track."""
+        if self.verb != "Merge":
+            return self.as_merge().merge(project)
         if not self.conflict_count:
-            return self.into_labels(project, "Merge")
+            return self.into_labels(project)
         rows = {p: each.conflicts for p, each in self.overlaps.items() if len(each.conflicts)}
         theirs = replace(self.contents, intervals=rows, notes=(), markers=())
         with self._storing(project, f"Merge {self.name}"):
@@ -184,8 +216,8 @@ class ImportPlan:
     def _write(self, project: Project, overwrite: bool) -> None:
         codes, changes = _add_classes(project, self.new_classes), {}
         for probe, each in self.overlaps.items():
-            whole = self.contents.intervals[probe]
-            changes[probe] = without(whole, each.agreeing) if overwrite else each.fresh.copy()
+            left = [each.agreeing, each.losing, NO_INTERVALS if overwrite else each.conflicts]
+            changes[probe] = without(self.contents.intervals[probe], in_order(np.concatenate(left)))
         numbers = np.concatenate([NO_INTERVALS, *changes.values()])["provenance_id"]
         used = np.flatnonzero(np.bincount(numbers))
         provenance = [self.contents.provenance[number] for number in used.tolist()]
@@ -200,11 +232,15 @@ class ImportPlan:
         """What the file holds, and what it would change."""
         lines = describe(self.contents)
         parts = self.overlaps.values()
-        fresh, agreeing = (sum(length(getattr(p, n)) for p in parts) for n in ("fresh", "agreeing"))
-        if self.overlaps:
-            lines.append(f"New: {utc.duration(fresh) if fresh else 'nothing'}.")
-        if agreeing:
-            lines.append(f"Labelled the same here already: {utc.duration(agreeing)}.")
+        totals = {
+            "New": [part.fresh for part in parts],
+            "Labelled the same here already": [part.agreeing for part in parts],
+            "Their checked labels replace your unchecked ones": [part.winning for part in parts],
+            "Your checked labels stand over their unchecked ones": [part.losing for part in parts],
+        }
+        for title, rows in totals.items():
+            if (total := sum(map(length, rows))) or (rows and title == "New"):
+                lines.append(f"{title}: {utc.duration(total) if total else 'nothing'}.")
         if self.conflict_count:
             mine = np.concatenate([part.mine for part in parts])
             origins = np.array([each.origin for each in self.mine])[mine["provenance_id"]]
@@ -246,6 +282,10 @@ def _between_samples(pieces: Intervals, contents: Contents, probe: int) -> Mask:
     return np.asarray(
         np.searchsorted(centre, pieces["start"]) == np.searchsorted(centre, pieces["stop"])
     )
+
+
+def _checked(provenance: Sequence[Provenance]) -> Mask:
+    return np.array([each.checked for each in provenance], bool)
 
 
 def _history(project: Project) -> object:

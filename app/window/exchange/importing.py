@@ -114,6 +114,7 @@ class ImportDialog(FormDialog):
             path=path,
             probe=self.probe.currentIndex() or None,
             shown=session.probe,
+            merge=self._verb == "Merge",
             label=self.label.currentData(),
             plan_file=Path(self._scratch.name, "plan"),
         )
@@ -179,7 +180,7 @@ class ImportDialog(FormDialog):
         elif mode == "review":
             done = plan.merge(session.project)
         else:
-            done = plan.into_labels(session.project, self._verb, overwrite=mode == "theirs")
+            done = plan.into_labels(session.project, overwrite=mode == "theirs")
         session.status_message.emit(done)
         if session.classes != session.project.classes:
             session.reload_classes()

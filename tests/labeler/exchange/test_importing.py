@@ -190,6 +190,26 @@ def test_a_merge_keeps_authorship_and_both_sides_of_a_conflict(run, halves):
     assert "no reference tracks" in run("tracks", halves[0])[1]
 
 
+@pytest.mark.parametrize("prefer", [None, "mine", "theirs"])
+def test_in_a_merge_checked_labels_beat_unchecked_ones(run, tmp_path, prefer):
+    painted, accepted, imported = Origin.PAINTED, Origin.ACCEPTED, Origin.IMPORTED
+    pairs = [(accepted, painted), (imported, painted), (painted, accepted), (painted, imported)]
+    pairs += [(painted, painted), (accepted, imported)]
+    with Project.create(tmp_path / "ann") as ann, Project.create(tmp_path / "bo") as bo:
+        for hour, (mine, theirs) in enumerate(pairs):
+            paint(ann, hour, hour + 1, SW, "ann", mine)
+            paint(bo, hour, hour + 1, IF, "bo", theirs)
+        paint(ann, 7, 8, MSH, "ann", imported)
+        paint(bo, 7, 8, MSH, "bo")
+    out = run("merge", ann.folder, bo.folder, *(["--prefer", prefer] if prefer else []))[1]
+    assert out.count("conflict: ") == 2
+    assert "Their checked labels replace your unchecked ones: 2.0 h." in out
+    disputed = "bo" if prefer == "theirs" else "ann"
+    with Project(ann.folder) as merged:
+        authors = [row[3] for row in hours(merged)]
+    assert authors == ["bo", "bo", "ann", "ann", disputed, disputed, "bo"]
+
+
 def test_a_merge_of_projects_brings_verdicts_and_the_models_that_labels_came_from(
     run, halves, text_file
 ):
@@ -245,7 +265,7 @@ def test_the_model_and_its_classify_output_are_the_same_track(run, labelled, tmp
 
 
 def test_merging_again_adds_no_second_track_of_the_same_conflicts(project, text_file):
-    paint(project, 0, 2, SW)
+    paint(project, 0, 2, SW, origin=Origin.IMPORTED)
     for _ in range(2):
         ImportPlan.read(project, text_file(LIST)).merge(project)
     assert len(References(project.history).names()) == 1
