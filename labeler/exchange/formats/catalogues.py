@@ -3,7 +3,7 @@
 import json
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final
@@ -17,7 +17,7 @@ from labeler.arrays import Epochs
 from labeler.errors import LabelerError
 from labeler.exchange.formats.istp import SIMULATED_WARNING
 from labeler.exchange.formats.sheet import Sheet, check_size
-from labeler.labels.intervals import login_name
+from labeler.identity import author_name
 
 MAX_DEPTH: Final = 20
 _NAMESPACE: Final = uuid.UUID("6f1f3d0e-8f0b-4b43-9d55-0d4d2c1e7a51")
@@ -34,6 +34,8 @@ class Catalogue:
     stop: Epochs
     columns: dict[str, Sequence[str]]
     simulated: bool
+    numbers: Collection[str] = ()
+    """The columns whose cells are numbers, or empty."""
 
     def times(self, digits: int) -> list[list[str]]:
         """These programs know no leap second, so one is written as the second before it."""
@@ -43,7 +45,7 @@ class Catalogue:
 
     def header(self) -> list[str]:
         about = SIMULATED_WARNING if self.simulated else "Made with MMS Labeler"
-        name, contact = (_escaped(text).replace(";", ",") for text in (self.name, login_name()))
+        name, contact = (_escaped(text).replace(";", ",") for text in (self.name, author_name()))
         return [f"Name: {name};", f"Description: {about};", f"Contact: {contact};", _ESCAPED]
 
 
@@ -72,10 +74,14 @@ def _formatted(cells: Sequence[str], form: Any) -> list[str]:
 
 def write_amda(path: Path, catalogue: Catalogue) -> None:
     declared = [
-        f"Parameter {number}: id:column{number}; name:{name}; size:1; type:char;"
+        f"Parameter {number}: id:column{number}; name:{name}; size:1; "
+        f"type:{'double' if name in catalogue.numbers else 'char'};"
         for number, name in enumerate(catalogue.columns, 1)
     ]
-    cells = [_formatted(column, '"{}"'.format) for column in catalogue.columns.values()]
+    cells = [
+        _formatted(column, (lambda c: c or "NaN") if name in catalogue.numbers else '"{}"'.format)
+        for name, column in catalogue.columns.items()
+    ]
     with path.open("w", encoding="utf-8", newline="\n") as stream:
         stream.writelines(f"# {line}\n" for line in (*catalogue.header(), *declared))
         stream.writelines(
@@ -89,10 +95,9 @@ def write_votable(path: Path, catalogue: Catalogue) -> None:
         f'<FIELD ID="TimeIntervalStart" name="Start Time" ucd="time.start" {time}/>',
         f'<FIELD ID="TimeIntervalStop" name="Stop Time" ucd="time.end" {time}/>',
     ]
-    fields += [
-        f'<FIELD ID="{name}" name="{name}" datatype="char" arraysize="*"/>'
-        for name in catalogue.columns
-    ]
+    for name in catalogue.columns:
+        datatype = '"double"' if name in catalogue.numbers else '"char" arraysize="*"'
+        fields.append(f'<FIELD ID="{name}" name="{name}" datatype={datatype}/>')
     head = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<VOTABLE version="1.3" xmlns="http://www.ivoa.net/xml/VOTable/v1.3">',
@@ -111,11 +116,12 @@ def write_votable(path: Path, catalogue: Catalogue) -> None:
 
 def write_sciqlop(path: Path, catalogue: Catalogue) -> None:
     """Identifiers follow from the content, because tscat refuses a known one with new content."""
-    user, tags = login_name(), ["SIMULATED"] if catalogue.simulated else []
+    user, tags = author_name(), ["SIMULATED"] if catalogue.simulated else []
     names, events = ["start", "stop", *catalogue.columns], {}
     times = ([text.removesuffix(".000000") for text in edge] for edge in catalogue.times(6))
     for row in zip(*times, *catalogue.columns.values(), strict=True):
         event: dict[str, Any] = dict(zip(names, row, strict=True))
+        event |= {name: float(cell) for name in catalogue.numbers if (cell := event.pop(name))}
         event |= {
             "author": event.get("author") or user,
             "tags": tags,

@@ -13,7 +13,8 @@ from labeler.classes import IF, MSH, MSP, REGIONS, SW, TOKENS, UNK, UNLABELLED, 
 from labeler.errors import LabelerError, option
 from labeler.exchange.contents import ANY_PROBE, Contents, Marker, SampleLabels
 from labeler.exchange.formats.sheet import Sheet
-from labeler.labels.intervals import Intervals, Origin, Provenance, intervals, login_name
+from labeler.identity import author_name
+from labeler.labels.intervals import Intervals, Origin, Provenance, intervals
 from labeler.project.class_table import FIRST_OWN_CODE, MOST_CLASSES, suggest_colour
 from labeler.project.notes import Note
 
@@ -43,7 +44,7 @@ class Reading:
     """The class of a list that has no column for it."""
 
     def imported(self, author: str = "") -> Provenance:
-        return Provenance(Origin.IMPORTED, self.name, author or login_name())
+        return Provenance(Origin.IMPORTED, self.name, author or author_name())
 
 
 def _loosely(name: str) -> str:
