@@ -13,6 +13,7 @@ from .api.measurements import load as load
 from .api.measurements import load_distributions as load_distributions
 from .api.measurements import load_field as load_field
 from .api.problems import DataWarning as DataWarning
+from .api.reserving import reserve_days as reserve_days
 from .api.statistics import statistics as statistics
 from .errors import LabelerError as LabelerError
 from .identity import set_author as set_author

@@ -70,9 +70,9 @@ def train(
     def show(result: "EpochResult") -> None:
         best = "  best so far" if result.best else ""
         typer.echo(
-            f"epoch {result.number:3}  loss {result.loss:.4f}  accuracy {percent(result.accuracy)}"
+            f"epoch {result.number:3}  loss {result.loss:.4f}  agreement {percent(result.accuracy)}"
             f"  validation loss {result.validation_loss:.4f}"
-            f"  accuracy {percent(result.validation_accuracy)}{best}"
+            f"  agreement {percent(result.validation_accuracy)}{best}"
         )
 
     request = TrainingRequest(

@@ -14,8 +14,12 @@ def train(
     """Train on the labels in a range of the data shown. The window keeps the result."""
 
     def announce(plan: TrainingPlan) -> None:
-        epochs = plan.settings.epochs
-        reporter.send("plan", {"text": str(plan), "device": str(plan.device), "epochs": epochs})
+        facts = {
+            "device": str(plan.device),
+            "epochs": plan.settings.epochs,
+            "measure": plan.measure,
+        }
+        reporter.send("plan", {"text": str(plan), **facts})
 
     training.train(
         Path(project),

@@ -23,6 +23,10 @@ TIDY_UP_SECONDS: Final = 1.0
 def _job(name: str) -> Callable[..., object]:
     """Import one job alone. It takes a `Reporter` and JSON arguments, and may return JSON."""
     match name:
+        case "compare-models":
+            from app.jobs.evaluate import compare_models
+
+            return compare_models
         case "demo":
             from app.jobs.demo import simulate
 

@@ -1,5 +1,6 @@
 """Scoring a model against labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,6 +23,7 @@ class Score:
     ----------
     accuracy : float
         The fraction (0 to 1) of the samples that are predicted as labelled, UNK labels aside.
+        NaN if the only labels are from reviewing: see ``figures["left_unchanged"]``.
     confusion : pandas.DataFrame
         Counts of samples, with a row for each label and a column for each prediction.
     figures : dict
@@ -47,12 +49,14 @@ def evaluate(
     *,
     labels: PathLike | None = None,
     probe: int | None = None,
-    model: PathLike | None = None,
+    model: PathLike | Sequence[PathLike] | None = None,
+    reserved: bool = False,
     progress: Progress = no_progress,
-) -> Score:
+) -> Any:
     """Score a model against labels, as the `evaluate` command does.
 
-    Days that the model was trained on, and labels that were accepted from it, are left out.
+    Only independent labels count: imported ones, stretches painted whole, and the audit's
+    answers. Days that the model was trained on are left out.
 
     Parameters
     ----------
@@ -64,20 +68,39 @@ def evaluate(
         Any label file that can be imported. By default, the project's labels.
     probe : int, optional
         The spacecraft, 1 to 4. By default, all of them.
-    model : str or path, optional
-        A model's name or file. By default the project's choice, or ``"auto"``.
+    model : str, path or list of them, optional
+        A model's name or file. By default the project's choice, or ``"auto"``. Several are
+        scored on the same samples.
+    reserved : bool
+        Use only the days that are reserved for testing.
     progress : callable, optional
         Called with the fraction that is done (0 to 1) and the name of the current step.
 
     Returns
     -------
-    Score
+    Score or list of Score
+        A list if `model` is one.
     """
+    several = isinstance(model, list | tuple)
+    names = [model_name(each) for each in (model if several else [model])]  # type: ignore[arg-type, union-attr]
     with selected(data, start, stop, probe) as chosen:
         file = None if labels is None else path_of(labels)
-        found = evaluation.evaluate_selection(chosen, file, model_name(model), progress)
-    scores, text = found.scores, report.as_text(found)
-    if not len(scores):
-        raise LabelerError(f"{text}\nA score needs labels on other days, or another model.")
-    confusion = confusion_table(scores.confusion, report.tokens(scores), "label", "predicted")
-    return Score(scores.accuracy, confusion, report.as_data(found), warn_of(found.problems), text)
+        found = evaluation.evaluate_selection(
+            chosen, file, names or [None], progress, only_reserved=reserved
+        )
+    if not (found[0].scores.counted or (found[0].reviewed and not several)):
+        raise LabelerError(report.as_text(*found))
+    problems = warn_of(problem for each in found for problem in each.problems)
+    scores = [
+        Score(
+            each.scores.accuracy,
+            confusion_table(
+                each.scores.confusion, report.tokens(each.scores), "label", "predicted"
+            ),
+            report.as_data(each),
+            problems,
+            report.as_text(each),
+        )
+        for each in found
+    ]
+    return scores if several else scores[0]

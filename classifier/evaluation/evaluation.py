@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import compress
 from pathlib import Path
 from typing import Final
 
 import numpy as np
 
+from classifier.evaluation.independence import Basis, basis_of
 from classifier.evaluation.scores import Scores
 from classifier.models.catalogue import Choice, choose
 from classifier.models.files import Model
@@ -24,6 +25,7 @@ from labeler.errors import LabelerError, Problem, listed, option
 from labeler.ions import SAMPLE_NS
 from labeler.predictions.predictions import ModelId, Predictions
 from labeler.progress import Progress, no_progress
+from labeler.project.reserved_days import reserved_days
 from labeler.selection.selection import Selection
 
 
@@ -33,14 +35,20 @@ class Use(IntEnum):
     SCORED = 0
     TRAINED_ON = 1
     OWN_PREDICTION = 2
+    OTHER_PREDICTION = 3
+    CORRECTION = 4
+    NOT_FOR_ALL = 5
 
 
 LEFT_OUT: Final = {
     Use.TRAINED_ON: "on days that the model or its ancestors were trained on",
     Use.OWN_PREDICTION: "with labels accepted from the model or its ancestors",
+    Use.OTHER_PREDICTION: "with labels accepted from another model",
+    Use.CORRECTION: "with corrections, which are not a fair sample of the data",
+    Use.NOT_FOR_ALL: "on which another of the models cannot be scored",
 }
 _SAMPLE: Final = np.dtype(
-    [("epoch", np.int64), ("probe", np.int8), ("truth", np.int8), ("use", np.int8)]
+    [("epoch", np.int64), *((name, np.int8) for name in ("probe", "truth", "use", "unchanged"))]
 )
 
 
@@ -49,7 +57,7 @@ class Evaluation:
     """Every labelled sample that has a prediction, by spacecraft and then in time order."""
 
     samples: Array
-    """With the fields `epoch`, `probe`, `truth` and `use`."""
+    """With `epoch`, `probe`, `truth`, `use`, and `unchanged`: 1 or 0 if reviewed, else -1."""
     probability: Array
     columns: tuple[RegionClass, ...]
     models: tuple[ModelId, ...]
@@ -78,6 +86,17 @@ class Evaluation:
         counts = np.bincount(self.samples["use"], minlength=len(Use))
         return {reason: int(counts[use]) for use, reason in LEFT_OUT.items() if counts[use]}
 
+    @property
+    def reviewed(self) -> int:
+        """How many of the model's proposals a person has checked."""
+        return int(np.count_nonzero(self.samples["unchanged"] >= 0))
+
+    @property
+    def left_unchanged(self) -> float:
+        """The fraction of those that stayed. It is no accuracy: people miss what looks right."""
+        kept = int(np.count_nonzero(self.samples["unchanged"] == 1))
+        return kept / self.reviewed if self.reviewed else np.nan
+
     def cell(self, label: int, predicted: int) -> Array:
         """The samples behind one count of the confusion matrix, given two class codes."""
         scores = self.scores
@@ -105,19 +124,49 @@ class Evaluation:
 
 
 def evaluate_selection(
-    chosen: Selection, labels: Path | None, model: str | None, progress: Progress
-) -> "Evaluation":
-    """Against a label file, or else against the project's labels."""
+    chosen: Selection,
+    labels: Path | None,
+    models: Sequence[str | None],
+    progress: Progress,
+    *,
+    only_reserved: bool = False,
+) -> list[Evaluation]:
+    """Score each model on the same samples: against a label file, or else the project's labels."""
     if labels:
         truth = LabelSet.read(labels, chosen.archive.probes, chosen.classes)
     elif chosen.project:
         truth = LabelSet.of(chosen.project)
     else:
         raise LabelerError(f"name a project, or a label file with {option('labels')}")
-    choice, times = choose(model, chosen.project), (chosen.start, chosen.stop)
-    return evaluate(
-        chosen.archive, truth, choice, *times, simulated=chosen.simulated, progress=progress
+    if only_reserved:
+        days = reserved_days(chosen.project) if chosen.project else ()
+        if not len(days):
+            raise LabelerError("no day is reserved for testing; see mms-labeler reserve")
+        truth = truth.on_days(np.asarray(days))
+    choices, times = [choose(name, chosen.project) for name in models], (chosen.start, chosen.stop)
+    return on_the_same_samples(
+        [
+            evaluate(
+                chosen.archive, truth, each, *times, simulated=chosen.simulated, progress=progress
+            )
+            for each in choices
+        ]
     )
+
+
+def on_the_same_samples(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
+    """Leave out of each whatever another leaves out."""
+    if len(evaluations) == 1:
+        return list(evaluations)
+    # A sample lasts seconds, so its epoch and spacecraft can share one number.
+    keys = [each.samples["epoch"] // 8 * 8 + each.samples["probe"] for each in evaluations]
+    scored = (key[each.scored] for key, each in zip(keys, evaluations, strict=True))
+    common, same = reduce(np.intersect1d, scored), []
+    for key, each in zip(keys, evaluations, strict=True):
+        samples = each.samples.copy()
+        samples["use"][each.scored & ~np.isin(key, common)] = Use.NOT_FOR_ALL
+        same.append(replace(each, samples=samples))
+    return same
 
 
 def evaluate(
@@ -172,6 +221,13 @@ def score(
     codes, provenance_id = labels.at(probe, samples)
     rows = np.zeros(len(samples), _SAMPLE)
     rows["epoch"], rows["probe"] = samples.epoch, probe
+    basis = basis_of(codes, provenance_id, labels.provenance, predictions.codes)
+    rows["use"][np.isin(basis, (Basis.BULK_ACCEPTED, Basis.LEFT_UNCHANGED))] = Use.OTHER_PREDICTION
+    rows["use"][np.isin(basis, (Basis.CORRECTION, Basis.REVIEW_CORRECTION))] = Use.CORRECTION
+    rows["unchanged"] = np.where(basis == Basis.REVIEW_CORRECTION, codes == predictions.codes, -1)
+    answers = labels.answers_at(probe, samples)
+    audited = answers != UNLABELLED
+    codes = np.where(audited, answers, codes)
     rows["truth"] = _in_columns(codes, labels.classes, columns)
     days = utc.days(samples.epoch)
     for number, identity in enumerate(predictions.models):
@@ -179,12 +235,21 @@ def score(
         lineage = {ModelId("", each).short_hash for each in (model.hash, *model.card.ancestors)}
         proposed = [index for index, each in enumerate(labels.provenance) if each.model in lineage]
         seen = model.card.simulated_days if simulated else model.card.days
-        rows["use"][own & np.isin(provenance_id, proposed)] = Use.OWN_PREDICTION
+        its_own = own & np.isin(provenance_id, proposed)
+        rows["use"][its_own] = Use.OWN_PREDICTION
+        rows["unchanged"][its_own & (basis == Basis.LEFT_UNCHANGED)] = 1
+        rows["use"][own & audited] = Use.SCORED
         rows["use"][own & np.isin(days, np.array(seen, "M8[D]"))] = Use.TRAINED_ON
     kept = (codes != UNLABELLED) & (predictions.model >= 0)
     used = tuple(predictions.models[number] for number in np.unique(predictions.model[kept]))
     probability = predictions.probability[kept][:, has_output]
-    return Evaluation(rows[kept], probability, columns, used, simulated, remarks=labels.remarks)
+    if not (rows["unchanged"][basis == Basis.LEFT_UNCHANGED] == 1).any():
+        rows["unchanged"] = -1  # It was another model's proposals that were reviewed.
+    remarks, scored = list(labels.remarks), kept & (rows["use"] == Use.SCORED) & ~audited
+    from_models = [n for n, each in enumerate(labels.provenance) if each.from_a_model]
+    if np.isin(provenance_id[scored], from_models).any():
+        remarks.append("Labels from another model's output give agreement with it, not accuracy.")
+    return Evaluation(rows[kept], probability, columns, used, simulated, remarks=remarks)
 
 
 def joined(parts: Sequence[Evaluation]) -> Evaluation:
@@ -194,6 +259,7 @@ def joined(parts: Sequence[Evaluation]) -> Evaluation:
         samples=np.concatenate([part.samples for part in parts]),
         probability=np.concatenate([part.probability for part in parts]),
         models=tuple(dict.fromkeys(model for part in parts for model in part.models)),
+        remarks=list(dict.fromkeys(remark for part in parts for remark in part.remarks)),
     )
 
 

@@ -1,8 +1,9 @@
 """An evaluation in words and tables, and as plain data."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 
@@ -12,6 +13,11 @@ from labeler import utc
 from labeler.classes import REGIONS, TOKENS, UNK
 from labeler.predictions.predictions import LEAST_TOP_PROBABILITY
 from labeler.words import counted
+
+NEEDED: Final = (
+    "An accuracy needs imported labels, a stretch of 20 minutes or more that you painted whole, "
+    "or the audit, on days that the model was not trained on."
+)
 
 
 def percent(fraction: float) -> str:
@@ -26,18 +32,45 @@ def tokens(scores: Scores) -> list[str]:
     return [*(column.token for column in scores.columns), TOKENS[UNK]]
 
 
-def summary(evaluation: Evaluation) -> list[str]:
-    """Which model was scored on what, and what was left out."""
-    models = " and ".join(map(str, evaluation.models))
-    kind = "simulated" if evaluation.simulated else "real"
-    days = _days(evaluation)
+def summary(evaluation: Evaluation, *others: Evaluation) -> list[str]:
+    """Which models were scored on what, and what was left out."""
+    models = " and ".join(str(model) for each in (evaluation, *others) for model in each.models)
+    kind, scores = "simulated" if evaluation.simulated else "real", evaluation.scores
+    days = counted(_days(evaluation), "day")
     lines = [
-        f"{models}, scored on {len(evaluation.scores):,} {kind} samples of {counted(days, 'day')}."
-        if days
-        else f"No labelled sample is left to score {models} on."
+        f"{models}, scored on {scores.counted:,} {kind} samples of {days}."
+        if scores.counted
+        else f"No independent label is left to score {models} on. {NEEDED}"
     ]
-    lines += [f"Left out: {n:,} samples {why}." for why, n in evaluation.left_out.items()]
+    lines += [f"Left out: {n:,} samples {why}." for why, n in _left_out(evaluation).items()]
+    if evaluation.reviewed and not others:
+        lines.append(
+            f"Left unchanged by the reviewer: {percent(evaluation.left_unchanged)} of "
+            f"{evaluation.reviewed:,} checked {kind} samples."
+        )
     return [*lines, *evaluation.remarks]
+
+
+def _left_out(evaluation: Evaluation) -> dict[str, int]:
+    unknown = len(evaluation.scores) - evaluation.scores.counted
+    return evaluation.left_out | ({"labelled UNK": unknown} if unknown else {})
+
+
+def side_by_side(evaluations: Sequence[Evaluation]) -> list[list[str]]:
+    """A column for each model, with its accuracy and each class's recall and precision."""
+    columns: list[dict[str, float]] = []
+    for scores in (each.scores for each in evaluations):
+        columns.append({"Accuracy": scores.accuracy})
+        for name, *pair in zip(tokens(scores), scores.recall, scores.precision, strict=False):
+            columns[-1] |= dict(zip((f"{name} recall", f"{name} precision"), pair, strict=True))
+    captions = dict.fromkeys(caption for column in columns for caption in column)
+    return [
+        ["", *(" and ".join(model.name for model in each.models) for each in evaluations)],
+        *(
+            [name, *(percent(column.get(name, math.nan)) for column in columns)]
+            for name in captions
+        ),
+    ]
 
 
 def figures(scores: Scores) -> dict[str, float]:
@@ -53,10 +86,12 @@ def figures(scores: Scores) -> dict[str, float]:
     }
 
 
-def as_text(evaluation: Evaluation) -> str:
-    lines, scores = summary(evaluation), evaluation.scores
-    if not len(scores):
+def as_text(evaluation: Evaluation, *others: Evaluation) -> str:
+    lines, scores = summary(evaluation, *others), evaluation.scores
+    if not scores.counted:
         return "\n".join(lines)
+    if others:
+        return "\n".join([*lines, "", aligned(side_by_side([evaluation, *others]))])
     names = tokens(scores)
     matrix = [
         ["label \\ predicted", *names, "recall"],
@@ -81,7 +116,7 @@ def months_as_text(evaluation: Evaluation) -> str:
     rows = [["month", "scored", "left out", "accuracy", *tokens(evaluation.scores)[:-1]]]
     for month, part in evaluation.by_month().items():
         scores = part.scores
-        counts = f"{len(scores):,}", f"{sum(part.left_out.values()):,}"
+        counts = f"{scores.counted:,}", f"{len(part.samples) - scores.counted:,}"
         rows.append([month, *counts, *map(percent, (scores.accuracy, *scores.recall))])
     return aligned(rows)
 
@@ -92,9 +127,11 @@ def as_data(evaluation: Evaluation) -> dict[str, Any]:
     return {
         "models": [asdict(model) for model in evaluation.models],
         "data": "simulated" if evaluation.simulated else "real",
-        "samples": len(scores),
+        "samples": scores.counted,
         "days": _days(evaluation),
-        "left_out": evaluation.left_out,
+        "left_out": _left_out(evaluation),
+        "reviewed": evaluation.reviewed,
+        "left_unchanged": _number(evaluation.left_unchanged),
         "classes": names,
         "confusion": scores.confusion.tolist(),
         "recall": dict(zip(names, map(_number, scores.recall), strict=False)),
@@ -114,7 +151,8 @@ def _number(fraction: float) -> float | None:
 
 
 def _days(evaluation: Evaluation) -> int:
-    return len(np.unique(utc.days(evaluation.samples["epoch"][evaluation.scored])))
+    counts = evaluation.scored & (evaluation.samples["truth"] != UNK)
+    return len(np.unique(utc.days(evaluation.samples["epoch"][counts])))
 
 
 def aligned(rows: list[list[str]]) -> str:

@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 
 from labeler.arrays import Array, Codes, Floats, Indices, Mask
-from labeler.classes import DEFAULT_CLASSES, REGIONS, UNK, RegionClass, parent_regions
+from labeler.classes import DEFAULT_CLASSES, REGIONS, UNK, RegionClass, map_codes, parent_regions
 from labeler.predictions.predictions import LEAST_TOP_PROBABILITY, columns_of, judged, verdicts
 
 CLEAR_PROBABILITY: Final = 0.7
@@ -38,6 +38,11 @@ class Scores:
 
     def __len__(self) -> int:
         return len(self.truth)
+
+    @property
+    def counted(self) -> int:
+        """The samples that the accuracy rests on."""
+        return int(np.count_nonzero(self.truth != UNK))
 
     @property
     def order(self) -> list[int]:
@@ -106,9 +111,7 @@ class Scores:
         return gaps / int(self._known.sum()) if self.calibration else np.nan
 
     def _places(self, codes: Codes) -> Indices:
-        table = np.zeros(256, np.intp)
-        table[self.order] = range(len(self.order))
-        return table[codes]
+        return map_codes(codes, {code: n for n, code in enumerate(self.order)}, 0, np.intp)
 
     @cached_property
     def _known(self) -> Mask:

@@ -32,6 +32,7 @@ from labeler.classes import (
 from labeler.errors import LabelerError
 from labeler.progress import Progress, no_progress
 from labeler.project.project import Project
+from labeler.project.reserved_days import is_reserved, reserved_days
 from labeler.selection.coverage import nothing_found
 
 FEWEST_PER_CLASS: Final = 20
@@ -55,6 +56,8 @@ class TrainingPlan:
     simulated: bool
     device: Device
     notes: list[str]
+    measure: str = "agreement with the labels"
+    """What the validation figure is. It is never an accuracy, as it steers the training."""
 
     def __str__(self) -> str:
         counts = ", ".join(f"{token} {count:,}" for token, count in self.counts.items())
@@ -82,8 +85,8 @@ def project_labels(
     stop: int = utc.LATEST,
     progress: Progress = no_progress,
 ) -> list[Labelled]:
-    """A project's labels in a range, for one spacecraft or for all."""
-    labels = LabelSet.of(project)
+    """A project's labels in a range, for one spacecraft or all, except on its reserved days."""
+    labels = LabelSet.of(project).on_days(reserved_days(project), keep=False)
     archive = labels.ion_files(project.archive().select(probe), start, stop)
     if archive.problems and not archive.files:
         raise nothing_found(archive)
@@ -93,6 +96,7 @@ def project_labels(
         codes = np.full(len(timeline.samples), UNLABELLED, np.int8)
         part = timeline.samples.within(start, stop)
         codes[part] = labels.at(each, timeline.samples)[0][part]
+        codes[is_reserved(project, timeline.samples.epoch)] = UNLABELLED
         labelled.append((timeline, codes))
     return labelled
 
@@ -187,7 +191,8 @@ def _usable(
     codes = np.concatenate([np.empty(0, np.int8), *(codes for _, codes in labelled)])
     if not (codes >= 0).any():
         raise LabelerError(
-            "There is nothing to learn from: no sample in this range is labelled, other than UNK."
+            "There is nothing to learn from: no sample in this range is labelled, other than UNK "
+            "and on days reserved for testing."
         )
     notes = []
     if RECIPES[architecture].needs_distributions:

@@ -4,15 +4,24 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from labeler import utc
 from labeler.archive.files import FGM, Archive, DataFile
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes
-from labeler.classes import DEFAULT_CLASSES, RegionClass
+from labeler.classes import DEFAULT_CLASSES, UNLABELLED, RegionClass
 from labeler.errors import LabelerError, option
 from labeler.exchange.contents import ANY_PROBE, NO_INTERVALS
 from labeler.exchange.reading import read_labels
-from labeler.labels.intervals import Intervals, Provenance, labels_at, overlapping
+from labeler.labels.intervals import (
+    Intervals,
+    Provenance,
+    intervals,
+    labels_at,
+    overlapping,
+    without,
+)
 from labeler.project.project import Project
 
 
@@ -27,12 +36,15 @@ class LabelSet:
     """The kind of data that they are labels of, where that is known."""
     remarks: Sequence[str] = ()
     """What a person should know about how their file was read."""
+    answers: Sequence[tuple[int, int, int]] = ()
+    """Those of the blind audit: spacecraft, time and class."""
 
     @classmethod
     def of(cls, project: Project) -> "LabelSet":
         store = project.labels
-        intervals = {probe: store.intervals(probe) for probe in store.probes}
-        return cls(intervals, list(store.provenance), project.classes, project.simulated)
+        rows = {probe: store.intervals(probe) for probe in store.probes}
+        answers = project.database.query("SELECT probe, time, answer FROM audit")
+        return cls(rows, list(store.provenance), project.classes, project.simulated, (), answers)
 
     @classmethod
     def read(
@@ -42,16 +54,36 @@ class LabelSet:
         contents = read_labels(path, classes)
         if ANY_PROBE in contents.intervals and len(probes) > 1:
             raise LabelerError(f"{path} names no spacecraft; choose one with {option('probe')}")
-        intervals = {probe: contents.of_probe(probe) for probe in probes}
-        if not any(map(len, intervals.values())):
+        rows = {probe: contents.of_probe(probe) for probe in probes}
+        if not any(map(len, rows.values())):
             names = " or ".join(f"MMS{probe}" for probe in probes)
             raise LabelerError(f"{path} has no labels for {names}")
         remarks = [f"{path.name}: {remark}" for remark in contents.remarks]
-        return cls(intervals, contents.provenance, contents.classes, contents.simulated, remarks)
+        return cls(rows, contents.provenance, contents.classes, contents.simulated, remarks)
 
     def at(self, probe: int, samples: Samples) -> tuple[Codes, Array]:
         """The code and the provenance number of each sample."""
         return labels_at(self.intervals.get(probe, NO_INTERVALS), samples.centre)
+
+    def answers_at(self, probe: int, samples: Samples) -> Codes:
+        """The audit's answer for each sample that has one."""
+        codes = np.full(len(samples), UNLABELLED, np.int8)
+        for whose, time, code in self.answers:
+            if whose == probe and (sample := samples.at(time)) is not None:
+                codes[sample] = code
+        return codes
+
+    def on_days(self, days: Array, *, keep: bool = True) -> "LabelSet":
+        """Only the labels of some UTC days, or without `keep`, only the others."""
+        chosen = intervals(utc.from_datetime64(days), utc.from_datetime64(days + 1), 0)
+        cuts = (
+            without(intervals(np.array([0]), np.array([utc.LATEST]), 0), chosen) if keep else chosen
+        )
+        answers = [
+            row for row in self.answers if not len(cuts[overlapping(cuts, row[1], row[1] + 1)])
+        ]
+        kept = {probe: without(rows, cuts) for probe, rows in self.intervals.items()}
+        return replace(self, intervals=kept, answers=answers)
 
     def ion_files(
         self, archive: Archive, start: int = utc.EARLIEST, stop: int = utc.LATEST

@@ -14,15 +14,16 @@ from classifier.workflows.crossings import Searcher
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
-from labeler.classes import UNLABELLED, counts_text
+from labeler.classes import UNLABELLED
 from labeler.crossings.tables import companions
 from labeler.errors import LabelerError, Problem, option
-from labeler.exchange.formats.dataset import SPLITS, dataset_files, split_by_time, write_dataset
+from labeler.exchange.formats.dataset import dataset_files, write_dataset
 from labeler.exchange.formats.istp import write_label_cdf
 from labeler.exchange.formats.lists import write_crossings, write_intervals
 from labeler.exchange.formats.paper import MONTH_NAME, write_paper_cdf, write_paper_months
 from labeler.exchange.label_kinds import ALL_LABELS, ORIGINS, parse_kinds
 from labeler.exchange.output_formats import LISTS, Format, choose_format
+from labeler.exchange.splits import SPLITS, describe_split, split_by_day
 from labeler.exchange.stored import contents_of, ion_timeline
 from labeler.exchange.table import LabelTable
 from labeler.labels.intervals import clipped, intervals, length, outside_gaps, touched
@@ -31,6 +32,7 @@ from labeler.predictions.predictions import Predictions
 from labeler.progress import Progress, no_progress
 from labeler.project import backups
 from labeler.project.project import FILE_NAME, Project
+from labeler.project.reserved_days import is_reserved
 from labeler.selection.coverage import nothing_found
 from labeler.words import counted
 
@@ -164,8 +166,9 @@ class _Run:
             notes += [note for note in own if len(clipped(shown, note.start, note.stop))]
         self.labels = replace(self.labels, intervals=kept, notes=notes)
 
-    def _timeline(self, probe: int, start: int, stop: int) -> Timeline:
-        timeline = ion_timeline(self.project, probe, start, stop, self.progress)
+    def _timeline(self, probe: int, start: int, stop: int, *, field: bool = False) -> Timeline:
+        load = Project.timeline if field else ion_timeline
+        timeline = load(self.project, probe, start, stop, self.progress)
         self.done.problems += timeline.archive.problems
         if len(timeline.samples):
             self.labels = replace(self.labels, simulated=timeline.simulated)
@@ -179,9 +182,11 @@ class _Run:
             self.done.lines.append(f"There are no probabilities: {error}")
         return Predictions.on(timeline.samples, parts, self.labels.classes)
 
-    def _table(self, *, predicted: bool = True) -> tuple[Timeline, slice, LabelTable]:
+    def _table(
+        self, *, predicted: bool = True, field: bool = False
+    ) -> tuple[Timeline, slice, LabelTable]:
         probe = self.wanted.probe or self.project.only_probe()
-        timeline = self._timeline(probe, *self.span)
+        timeline = self._timeline(probe, *self.span, field=field)
         part = timeline.samples.within(*self.span)
         if part.start == part.stop:
             raise nothing_found(
@@ -226,7 +231,7 @@ class _Run:
         self._wrote(list(counts), counted(written, "labelled sample"))
 
     def dataset(self) -> None:
-        (timeline, part, table), wanted = self._table(), self.wanted
+        (timeline, part, table), wanted = self._table(field=True), self.wanted
         usable = table.codes != UNLABELLED
         with_distribution = usable & (timeline.dist_file[part] >= 0)
         if not with_distribution.any():
@@ -244,16 +249,18 @@ class _Run:
                 "there are no labelled samples for a dataset, so nothing was written"
             )
         table = table.rows(rows)
-        split = split_by_time(table.epoch, table.codes, wanted.split)
+        split = split_by_day(
+            table.epoch, table.codes, wanted.split, is_reserved(self.project, table.epoch)
+        )
         files, count, problems = write_dataset(
             wanted.output, table, timeline, rows + part.start, split,
             overwrite=wanted.overwrite, progress=self.progress,
         )  # fmt: skip
         self.done.problems += problems
         self._wrote(files, counted(count, "labelled sample"))
-        for number in np.unique(split):
-            counts = counts_text(table.codes[split == number], table.classes)
-            self.done.lines.append(f"{SPLITS[number].capitalize()}: {counts}")
+        self.done.lines += describe_split(
+            table.epoch, table.codes, split, wanted.split, table.classes
+        )
 
     def intervals(self) -> None:
         masked = dict(self.labels.intervals)

@@ -4,8 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from classifier.models.catalogue import keep_trained
 from classifier.models.files import Model, read_model
+from classifier.prediction.read_inputs import Labelled
 from classifier.training.from_labels import (
     TrainingPlan,
     project_labels,
@@ -18,6 +21,8 @@ from labeler.errors import LabelerError, Problem
 from labeler.output import check_output
 from labeler.progress import Progress, no_progress
 from labeler.project.project import Project
+from labeler.project.reserved_days import reserved_days
+from labeler.words import counted
 
 
 @dataclass(frozen=True)
@@ -60,13 +65,24 @@ def train(
         request = replace(request, start_from=starting_point(request.start_from, project))
         _check_output(output, request.start_from, overwrite)
         labelled = project_labels(project, probe, start, stop, progress)
-        classes = project.classes
+        classes, reserved = project.classes, len(reserved_days(project))
+        from_model = any(_has_model_labels(project, each) for each in labelled)
     problems = [problem for timeline, _ in labelled for problem in timeline.archive.problems]
     for problem in problems:
         on_problem(problem)
     plans, epochs, interrupted = list[TrainingPlan](), list[EpochResult](), False
 
     def record_plan(plan: TrainingPlan) -> None:
+        if reserved:
+            plan.notes.append(
+                f"It uses no label of the {counted(reserved, 'day')} reserved for testing."
+            )
+        if from_model:
+            plan.notes.append(
+                "Labels were accepted from a model, so the validation figure is agreement with "
+                "that earlier model. It is no accuracy."
+            )
+            plan = replace(plan, measure="agreement with the earlier model")
         plans.append(plan)
         on_plan(plan)
 
@@ -92,6 +108,12 @@ def train(
     message = f"Wrote epoch {model.card.details['training']['best_epoch']['number']} to {output}."
     result = TrainingResult(plans[0], epochs, problems, interrupted, message)
     return _kept(result, folder, model) if keep else result
+
+
+def _has_model_labels(project: Project, labelled: Labelled) -> bool:
+    timeline, codes = labelled
+    _, numbers = project.labels.at(timeline.probe, timeline.samples.centre)
+    return any(project.labels.provenance[n].from_a_model for n in np.unique(numbers[codes >= 0]))
 
 
 def _kept(result: TrainingResult, folder: Path, model: Model) -> TrainingResult:

@@ -52,6 +52,10 @@ class Provenance:
     model: str = ""
     """The `short_hash` of the model that proposed it, if one did."""
 
+    @property
+    def from_a_model(self) -> bool:
+        return bool(self.model) or self.origin in (Origin.ACCEPTED, Origin.PREDICTED)
+
     @classmethod
     def painted(cls) -> "Provenance":
         return cls(Origin.PAINTED, checked=True)

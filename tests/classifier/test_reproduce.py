@@ -96,7 +96,7 @@ def test_from_the_server_to_the_report_with_a_stop_between(
         assert np.sum(crossed["confusion"], axis=1).tolist() == [
             np.count_nonzero(other.codes == code) for code in TOKENS
         ]
-        assert month["bundled"]["spectrum"]["samples"] == len(own.codes)
+        assert month["bundled"]["spectrum"]["samples"] == (own.codes >= 0).sum()
     scored = [month["bundled"]["compact"]["samples"] for month in report["months"].values()]
     assert scored == [0, len(truths[1].codes)]
 

@@ -52,7 +52,7 @@ class LearningCurve(_Chart):
 
     def __init__(self, quantity: str) -> None:
         self._quantity, self._scale = quantity, 100 if quantity == "accuracy" else 1
-        super().__init__("Accuracy (%)" if quantity == "accuracy" else "Loss", "Epoch")
+        super().__init__("Agreement (%)" if quantity == "accuracy" else "Loss", "Epoch")
         self._legend = self.addLegend(offset=(-4, -4 if quantity == "accuracy" else 4), colCount=2)
         self.training = self._line(name="training", symbolSize=5)
         self.validation = self._line(name="validation", symbolSize=5)

@@ -1,7 +1,7 @@
 """How the chosen model agrees with the labels. It follows every edit."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Final
 
@@ -14,21 +14,24 @@ from PyQt6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
     QLabel,
+    QMenu,
     QPushButton,
     QVBoxLayout,
     QWidget,
 )
 
 from app.window.models.charts import Calibration
+from app.window.models.comparison import ComparisonDialog
 from app.window.models.predicting import Predicting
 from app.window.models.ranges import RangeBox
 from app.window.shell import Shell
 from app.window.state.background import single_shot
 from app.window.state.viewport import Span
 from app.window.widgets.confusion_matrix import Matrix
-from app.window.widgets.text import paragraph
+from app.window.widgets.text import menu_text, paragraph
 from classifier.evaluation import report
 from classifier.evaluation.evaluation import Evaluation, score
+from classifier.models.catalogue import chosen_name, model_names
 from classifier.training.label_set import LabelSet
 from labeler import utc
 from labeler.archive.samples import Samples
@@ -70,6 +73,10 @@ class EvaluateView(QDialog):
         self.summary, self.place = paragraph(), paragraph()
         self.matrix, self.calibration = Matrix(), Calibration()
         self.predict = QPushButton("&Predict them")
+        self.compare = QPushButton("&Compare with")
+        self.compare.setToolTip("Score another model on the same samples.")
+        self.compare.setMenu(menu := QMenu(self))
+        menu.aboutToShow.connect(lambda: self._list_models(menu))
         self.back, self.forward = QPushButton("&Back"), QPushButton("&Next")
         self._figures = QGridLayout()
         self._body = QWidget()
@@ -100,10 +107,11 @@ class EvaluateView(QDialog):
             top.addWidget(widget)
         top.addStretch()
         top.addWidget(self.predict)
+        top.addWidget(self.compare)
         steps.addWidget(self.place, 1)
         for button in (self.back, self.forward):
             steps.addWidget(button)
-        for button in (self.predict, self.back, self.forward):
+        for button in (self.predict, self.compare, self.back, self.forward):
             button.setAutoDefault(False)
         grid.setContentsMargins(0, 6, 0, 0)
         grid.setHorizontalSpacing(14)
@@ -140,6 +148,25 @@ class EvaluateView(QDialog):
         self.against.setCurrentIndex(bool(self._file))
         self._soon.start(0)
 
+    def _list_models(self, menu: QMenu) -> None:
+        menu.clear()
+        for name in model_names(self._session.project):
+            if name != chosen_name(self._session.project):
+                menu.addAction(menu_text(name), partial(self._compare, name))
+
+    def _compare(self, other: str) -> None:
+        session = self._session
+        job = session.jobs.start(
+            "compare-models",
+            "Comparing the models",
+            project=session.project.folder,
+            probe=session.probe,
+            span=self.range.span,
+            labels=self._file,
+            models=[chosen_name(session.project), other],
+        )
+        job.succeeded.connect(lambda rows: ComparisonDialog(self, *rows).show())
+
     def _score_soon(self) -> None:
         if self.isVisible() and not self._soon.isActive():
             self._soon.start(_REST_MS)
@@ -167,7 +194,7 @@ class EvaluateView(QDialog):
                 {
                     f"{month}: {report.percent(each.scores.accuracy)} right": whole.months[month]
                     for month, each in whole.by_month().items()
-                    if len(each.scores)
+                    if each.scores.counted
                 },
                 int(np.count_nonzero(labelled[samples.within(*span)])) - len(part.samples),
             )
@@ -186,7 +213,7 @@ class EvaluateView(QDialog):
         self.summary.setText("\n".join(lines) or "There are no labels to score against here.")
         self.predict.setVisible(bool(scored.unpredicted))
         self.range.offer_months(scored.months)
-        self._body.setEnabled(len(scores) > 0)
+        self._body.setEnabled(scores.counted > 0)
         self.matrix.show_scores(scores, self._session.classes)
         self.calibration.show_bins(scores.calibration)
         for label in self._body.findChildren(QLabel, "figure"):

@@ -17,11 +17,17 @@ class ModelsFeature:
         )
         window.menus.add_tool(42, train, "Train")
         window.add_view("Model", "Evaluate…", self._evaluate, "Ctrl+Shift+T", group=30)
+        window.add_view("Model", "Reserve days for testing…", self._reserve, group=30)
 
     def _train(self) -> QWidget:
         from app.window.models.train_dialog import TrainDialog
 
         return TrainDialog(self._window.session, self.predicting, self._checkpoints)
+
+    def _reserve(self) -> QWidget:
+        from app.window.models.reserved_days import ReservedDaysDialog
+
+        return ReservedDaysDialog(self._window.session)
 
     def _evaluate(self) -> QWidget:
         from app.window.models.evaluate_view import EvaluateView

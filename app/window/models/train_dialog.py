@@ -40,6 +40,7 @@ from classifier.training.settings import (
 )
 from labeler.classes import UNK
 from labeler.errors import LabelerError
+from labeler.project.reserved_days import is_reserved
 
 _NAME: Final = QRegularExpression(r"[\p{L}\p{N}][\p{L}\p{N} _+-]{0,39}")
 """What any file system takes."""
@@ -52,7 +53,7 @@ class TrainDialog(QDialog):
         self._session, self._predicting, self._checkpoints = session, predicting, checkpoints
         self._job: Job | None = None
         self._results: list[EpochResult] = []
-        self._planned, self._kept, self._failure = 0, "", ""
+        self._planned, self._measure, self._kept, self._failure = 0, "", "", ""
         self._form = self._make_form()
         self.plan, self.device, self.status = paragraph(), paragraph(), paragraph()
         self.plan.setForegroundRole(self.palette().ColorRole.PlaceholderText)
@@ -160,7 +161,10 @@ class TrainDialog(QDialog):
         if not self.isVisible():
             return
         session = self._session
-        codes = session.editor.codes[session.samples.within(*self.range.span)]
+        part = session.samples.within(*self.range.span)
+        codes = session.editor.codes[part][
+            ~is_reserved(session.project, session.samples.epoch[part])
+        ]
         counts = {
             c.token: np.count_nonzero(codes == c.code) for c in session.classes if c.code != UNK
         }
@@ -208,7 +212,7 @@ class TrainDialog(QDialog):
 
     def _hear(self, kind: str, value: dict[str, Any]) -> None:
         if kind == "plan":
-            self._planned = value["epochs"]
+            self._planned, self._measure = value["epochs"], value["measure"]
             self.plan.setText(value["text"].replace("\n", "\n\n"))
             self.device.setText(f"Device: {value['device']}")
         elif kind == "epoch":
@@ -219,7 +223,7 @@ class TrainDialog(QDialog):
 
     def _best(self) -> str:
         best = [result for result in self._results if result.best][-1]
-        return f"epoch {best.number}, with {percent(best.validation_accuracy)} right in validation"
+        return f"epoch {best.number}, with {percent(best.validation_accuracy)} {self._measure}"
 
     def _draw(self) -> None:
         for curve in self.curves:

@@ -6,6 +6,7 @@ from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from app.opening import OpenRequest, demo_data
+from app.window.project.author_dialog import AuthorDialog
 from app.window.project.autobackup import keep_backing_up
 from app.window.project.data_folders import add_data_folders
 from app.window.shell import Shell
@@ -22,6 +23,7 @@ class ProjectFeature(QObject):
         )
         add("File", "New project…", self._new, "Ctrl+N", group=10)
         demo = add("File", "Try the demo", self._demo, group=10, icon="mdi6.flask-outline")
+        add("File", "Your name…", lambda: AuthorDialog(window).open(), group=80)
         add("File", "Quit", window.close, "Ctrl+Q", group=90)
         offer = window.welcome.offer
         offer(10, opener, "Open a folder", "FPI ion and FGM files in any layout, or a project.")

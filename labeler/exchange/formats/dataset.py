@@ -1,7 +1,7 @@
 """A labelled dataset for machine learning: ISTP files of distributions, spectra and labels."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from itertools import repeat
 from pathlib import Path
@@ -9,13 +9,12 @@ from typing import Final
 
 import numpy as np
 
-from labeler import utc
 from labeler.archive.cdf import Unreadable
 from labeler.archive.timeline import Timeline
-from labeler.arrays import Array, Codes, Epochs, Indices, runs
-from labeler.classes import UNK
+from labeler.arrays import Array, Indices, runs
 from labeler.errors import LabelerError, Problem, listed
 from labeler.exchange.formats.istp import IstpWriter, Records, global_attributes, write_labels
+from labeler.exchange.splits import SPLITS
 from labeler.exchange.table import LabelTable
 from labeler.ions import SHAPE
 from labeler.output import atomic_output, check_output
@@ -23,36 +22,6 @@ from labeler.progress import Progress, no_progress
 
 SAMPLES_PER_FILE: Final = 32_768
 """2 GB of distributions, which a reader can still load at once."""
-SPLITS: Final = ("train", "validation", "test")
-_LEAST_DAYS: Final = 5
-
-
-def split_by_time(epoch: Epochs, codes: Codes, proportions: Sequence[float]) -> Array:
-    """Each sample's place in `SPLITS`: the earliest train, and the latest test.
-
-    Where that leaves a set without one of the classes, each class is split on its own.
-    """
-    split = _cut(epoch, proportions)
-    members = [codes == code for code in np.unique(codes)]
-    if any(
-        len(np.unique(split[own])) < np.count_nonzero(proportions)
-        for own in members
-        if codes[own][0] != UNK
-    ):
-        for own in members:
-            split[own] = _cut(epoch[own], proportions)
-    return split
-
-
-def _cut(epoch: Epochs, proportions: Sequence[float]) -> Array:
-    """Neighbouring samples are nearly alike, so cuts move to midnights where there are enough."""
-    cuts = np.rint(np.cumsum(proportions)[:-1] / sum(proportions) * len(epoch)).astype(int)
-    midnights = np.append(runs(utc.days(epoch))[0], len(epoch))
-    moved = midnights[np.abs(midnights[:, None] - cuts).argmin(axis=0)]
-    sizes = np.diff(moved, prepend=0, append=len(epoch))
-    if len(midnights) > _LEAST_DAYS and ((sizes > 0) == (np.array(proportions) > 0)).all():
-        cuts = moved
-    return np.searchsorted(cuts, np.arange(len(epoch)), side="right").astype(np.int8)
 
 
 def dataset_files(path: Path) -> list[Path]:
@@ -145,6 +114,33 @@ class _Source:
             yield from repeat(np.full(SHAPE, np.nan, np.float32), stop - done)
 
 
+def _write_plasma(writer: IstpWriter, timeline: Timeline, chosen: Indices) -> None:
+    """The field, the moments and the position: each only if some sample has it."""
+    field, moments = timeline.field.means(timeline.samples.epoch[chosen]), timeline.moments[chosen]
+    position = timeline.field.position_re(timeline.samples.centre[chosen])
+    gse, gsm = (np.where(own[:, None], field.vector_nt, np.nan) for own in (~field.gsm, field.gsm))
+    variables = {
+        "b": (field.strength_nt, "Magnetic field strength, mean over the sample", 1e5, "nT"),
+        "b_gse": (gse, "Magnetic field in GSE, mean over the sample", 1e5, "nT"),
+        "b_gsm": (gsm, "Magnetic field in GSM, where the file has no GSE", 1e5, "nT"),
+        "density": (moments[:, 0], "Ion number density", 1e5, "cm^-3"),
+        "velocity": (moments[:, 1:4], "Ion bulk velocity in GSE, or DBCS if computed", 1e5, "km/s"),
+        "t_parallel": (moments[:, 4], "Ion temperature along the field", 1e6, "eV"),
+        "t_perpendicular": (moments[:, 5], "Ion temperature across the field", 1e6, "eV"),
+        "position": (position, "Position in GSE, in Earth radii of 6371 km", 100, "Re"),
+    }
+    known = {name: each for name, each in variables.items() if np.isfinite(each[0]).any()}
+    for name, (values, about, limit, units) in known.items():
+        more: dict[str, str | None] = {"UNITS": units}
+        if values.ndim > 1:
+            more |= {"LABL_PTR_1": f"{name}_axis", "LABLAXIS": None, "DISPLAY_TYPE": "stack_plot"}
+            writer.texts(f"{name}_axis", [f"{name} {axis}" for axis in "xyz"], f"Axes of {name}")
+        writer.variable(name, values.astype(np.float32), about, (-limit, limit), **more)
+    if (computed := timeline.computed[chosen]).any():
+        about = "1 where the moments were computed from the distribution"
+        writer.variable("moments_computed", computed.astype(np.int8), about, (0, 1))
+
+
 def _write(writer: IstpWriter, table: LabelTable, source: _Source, split: Array) -> None:
     def axis(name: str, values: Array, about: str, top: float, units: str) -> None:
         more = {"VAR_TYPE": "support_data", "DISPLAY_TYPE": None, "UNITS": units}
@@ -152,7 +148,7 @@ def _write(writer: IstpWriter, table: LabelTable, source: _Source, split: Array)
 
     write_labels(writer, table)
     names = ", ".join(f"{number} {name}" for number, name in enumerate(SPLITS))
-    writer.variable("split", split, "The sample's set, by time", (0, 2), VAR_NOTES=names)
+    writer.variable("split", split, "The sample's set, by UTC day", (0, 2), VAR_NOTES=names)
     spectra = source.timeline.spectra(source.chosen)
     axis("energy", spectra.energy_ev, "Centre of each energy channel", 1e5, "eV")
     writer.variable(
@@ -164,6 +160,7 @@ def _write(writer: IstpWriter, table: LabelTable, source: _Source, split: Array)
         DISPLAY_TYPE="spectrogram",
         UNITS="keV/(cm^2 s sr keV)",
     )
+    _write_plasma(writer, source.timeline, source.chosen)
     if (source.files >= 0).all():
         writer.variable(
             "dist",

@@ -1,5 +1,6 @@
 """The label CDF of Olshevsky et al.: three variables for each fast-survey file of a month."""
 
+import json
 import re
 from pathlib import Path
 from typing import Final
@@ -11,11 +12,12 @@ from labeler import utc
 from labeler.archive.cdf import MAX_RECORDS, CdfFile
 from labeler.archive.files import Archive, DataFile
 from labeler.archive.samples import Samples
-from labeler.arrays import Array, Codes, Epochs, containing
+from labeler.arrays import Array, Codes, Epochs, containing, runs
 from labeler.classes import DEFAULT_CLASSES, REGIONS, TOKENS, UNK, UNLABELLED, parent_regions
 from labeler.errors import LabelerError
 from labeler.exchange.contents import Contents, SampleLabels
-from labeler.exchange.formats.istp import SIMULATED_WARNING
+from labeler.exchange.formats.istp import SIMULATED_WARNING, provenance_text
+from labeler.exchange.formats.istp_reading import parse_provenance
 from labeler.exchange.formats.published import probe_in
 from labeler.exchange.formats.rows import Reading
 from labeler.exchange.table import LabelTable
@@ -40,7 +42,7 @@ def write_paper_cdf(path: Path, table: LabelTable, *, overwrite: bool = False) -
 
     Returns how many records are labelled.
     """
-    return _write(path, _blocks(table), table.simulated, overwrite)
+    return _write(path, _blocks(table), table, overwrite)
 
 
 def write_paper_months(
@@ -53,7 +55,7 @@ def write_paper_months(
         months.setdefault(folder / name, []).append(block)
     for path in months:
         check_output(path, overwrite)
-    return {path: _write(path, part, table.simulated, overwrite) for path, part in months.items()}
+    return {path: _write(path, part, table, overwrite) for path, part in months.items()}
 
 
 def _stamp(file: DataFile) -> str:
@@ -82,12 +84,26 @@ def _blocks(table: LabelTable) -> list[Block]:
     return blocks
 
 
-def _write(path: Path, blocks: list[Block], simulated: bool, overwrite: bool) -> int:
+def _global_attributes(table: LabelTable, blocks: list[Block]) -> dict[str, dict[int, str]]:
+    """Where the labels came from. The paper's readers expect no variables but their own three."""
+    part = Samples(table.epoch).touching(int(blocks[0][1][0]), int(blocks[-1][1][-1]) + SAMPLE_NS)
+    own = table.rows(np.arange(part.start, part.stop))
+    first, _ = runs(own.provenance_id)
+    changes = np.column_stack([own.epoch[first], own.provenance_id[first]])
+    attributes = {
+        "Parents": [f"CDF>{file.path.stem}" for file, _, _ in blocks],
+        "Label_provenance": [provenance_text(own.provenance)],
+        "Provenance_from": [json.dumps(changes.tolist())],
+        SIMULATED_ATTRIBUTE: [SIMULATED_WARNING] if table.simulated else [],
+    }
+    return {name: dict(enumerate(texts)) for name, texts in attributes.items() if texts}
+
+
+def _write(path: Path, blocks: list[Block], table: LabelTable, overwrite: bool) -> int:
     one_hot = np.eye(len(REGIONS), dtype=np.float32)
     with atomic_output(path, overwrite=overwrite) as scratch:
         cdf = cdfwrite.CDF(scratch, {"Majority": "row_major"})
-        if simulated:
-            cdf.write_globalattrs({SIMULATED_ATTRIBUTE: {0: SIMULATED_WARNING}})
+        cdf.write_globalattrs(_global_attributes(table, blocks))
         for file, epoch, codes in blocks:
             suffix = f"_mms{file.probe}_fpi_fast_dis_dist_{_stamp(file)}"
             labels = np.maximum(codes, UNK)
@@ -145,15 +161,40 @@ def read_paper(cdf: CdfFile, reading: Reading) -> Contents:
         soft = ((probability > 0) & (probability < 1)).any()
         samples[probe] = SampleLabels(epoch[rows], codes[rows], probability[rows] if soft else None)
     predicted = any(each.probability is not None for each in samples.values())
+    provenance, starts, numbers = _read_provenance(cdf)
+    provenance.append(
+        Provenance(Origin.PREDICTED, reading.name) if predicted else reading.imported()
+    )
+    # The last entry is for the labels of which the file says nothing.
+    numbers = np.where((numbers >= 0) & (numbers < len(provenance)), numbers, len(provenance) - 1)
+    numbers, labelled = np.append(len(provenance) - 1, numbers), {}
+    for probe, each in samples.items():
+        labelled[probe] = each.intervals(
+            numbers[np.searchsorted(starts, each.epoch + SAMPLE_NS // 2)]
+        )
     return Contents(
         f"the paper's {'prediction' if predicted else 'label'} CDF",
-        {probe: each.intervals() for probe, each in samples.items()},
-        [Provenance(Origin.PREDICTED, reading.name) if predicted else reading.imported()],
+        labelled,
+        provenance,
         DEFAULT_CLASSES,
         samples=samples,
         simulated=cdf.simulated,
         remarks=[] if ours or predicted else ["Its -1, unknown or unlabelled, becomes UNK."],
     )
+
+
+def _read_provenance(cdf: CdfFile) -> tuple[list[Provenance], Epochs, Array]:
+    """Our files' entries, the times from which each applies, and its number. Others have none."""
+    attributes = cdf.global_attributes()
+    try:
+        entries, changes = (
+            json.loads(attributes.get(name, ["[]"])[0])
+            for name in ("Label_provenance", "Provenance_from")
+        )
+        starts, numbers = np.array(changes, np.int64).reshape(-1, 2).T
+        return list(map(parse_provenance, entries)), starts, numbers
+    except (KeyError, ValueError, TypeError, IndexError, OverflowError, RecursionError):
+        raise LabelerError("its attributes are damaged") from None
 
 
 def _read_block(cdf: CdfFile, suffix: str) -> tuple[Array, ...]:

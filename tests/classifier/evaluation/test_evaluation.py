@@ -101,7 +101,7 @@ def test_labels_accepted_from_the_model_or_an_ancestor_are_left_out(scored):
         Provenance(Origin.ACCEPTED, "renamed", model=own.short_hash),
         Provenance(Origin.IMPORTED, "theirs.csv", model="a" * 12),
         Provenance(Origin.IMPORTED, f"better than {own}.csv", model="b" * 12),
-        Provenance.painted(),
+        Provenance(Origin.IMPORTED, "list.csv"),
     ]
     result = scored([MSP, MSP, SW, MSP], provenance, np.arange(4), ancestors=("a" * 64,))
     assert (result.left_out, result.scores.accuracy) == ({LEFT_OUT[Use.OWN_PREDICTION]: 2}, 0.5)
@@ -128,12 +128,21 @@ def test_a_project_and_a_label_file_give_the_same_figures(run, predicted_pass, t
     assert ours["accuracy"] > 0.9
 
     stop = utc.iso(truth.epoch[100], 9)
-    assert "scored on 100 simulated" in run("evaluate", project.folder, "--stop", stop)[1]
+    first = run("evaluate", folder, "--labels", truth.labels_path, "--stop", stop)[1]
+    assert f"scored on {np.count_nonzero(truth.codes[:100] != UNK)} simulated" in first
+    assert ours["samples"] == sum(counts[:4])
 
 
-@pytest.mark.parametrize("name", ["own.csv", "own.cdf"])
+@pytest.mark.parametrize("name", ["own.csv", "own.cdf", "paper.cdf"])
 def test_a_model_is_not_scored_against_its_own_output(run, predicted_pass, tmp_path, name):
     run("classify", predicted_pass[0], "-o", tmp_path / name)
+    if name == "paper.cdf":
+        run("new", project := tmp_path / "project", "--data", predicted_pass[0])
+        run("import", project, tmp_path / name)
+        assert (
+            run("export", project, "-o", tmp_path / name, "--format", "paper", "--overwrite")[0]
+            == 0
+        )
     status, out, _ = run("evaluate", predicted_pass[0], "--labels", tmp_path / name)
     assert (status, "labels accepted from the model" in out) == (1, True)
 

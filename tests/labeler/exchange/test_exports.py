@@ -188,11 +188,11 @@ def test_a_dataset_in_parts(run, edited, timeline, tmp_path, monkeypatch):
     source = pycdfpp.load(str(timeline.dist_files[0].path))["mms1_dis_dist_fast"].values
     assert np.array_equal(joined["dist"][[0, 25]], source[chosen[[0, 25]]].transpose(0, 3, 2, 1))
     np.testing.assert_array_equal(joined["energy"], timeline.spectra(chosen).energy_ev)
-    for code in np.unique(joined["label"]):
-        own = joined["split"][joined["label"] == code]
-        assert (np.diff(own) >= 0).all()
-        assert set(own) == {0, 1, 2}
-    assert np.bincount(joined["split"]) / len(chosen) == pytest.approx([0.7, 0.15, 0.15], abs=0.01)
+    assert not joined["split"].any(), "one day is never split"
+    assert parts[0]["b_gse"].shape[1] == parts[0]["position"].shape[1] == 3
+    np.testing.assert_array_equal(
+        parts[0]["density"].values[:9].ravel(), timeline.moments[chosen[:9], 0]
+    )
     assert "exists already" in run(*command, "--balanced")[2]
     assert run(*command, "--balanced", "--overwrite")[0] == 0
     [path] = tmp_path.glob("set*.cdf")
@@ -213,12 +213,6 @@ def test_a_dataset_leaves_out_what_a_damaged_file_has_lost(run, labelled, tmp_pa
     cdf = pycdfpp.load(str(tmp_path / "set.cdf"))
     assert 100 < len(cdf["dist"]) == len(cdf["label"]) < len(labelled[1].epoch)
     assert cdf["dist"].values.min() >= 0
-
-
-def test_splits_fall_on_midnights():
-    epoch = utc.parse("2017-11-01") + np.arange(240) * utc.HOUR
-    split = dataset.split_by_time(epoch, np.zeros(240, np.int8), (62, 20, 18))
-    assert np.bincount(split).tolist() == [144, 48, 48]
 
 
 def test_nothing_is_replaced_unasked_and_inputs_never(run, predicted_pass, tmp_path):

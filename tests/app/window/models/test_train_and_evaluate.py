@@ -8,6 +8,7 @@ import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog
 
+from app.window.models.comparison import ComparisonDialog
 from classifier.models.catalogue import chosen_name, keep, model_names, open_model
 from labeler.archive.samples import Samples
 from labeler.classes import IF, MSH, MSP, SW
@@ -149,3 +150,17 @@ def test_scoring_against_a_file(qtbot, open_window, predicted_pass, tmp_path, mo
     qtbot.waitUntil(lambda: len(view.evaluation.scores) > 0)
     counts = [np.count_nonzero(truth.codes == code) for code in (SW, IF, MSH, MSP)]
     assert view.evaluation.scores.confusion.sum(axis=1)[:4].tolist() == counts
+
+
+def test_two_models_are_compared_and_a_day_is_reserved(qtbot, open_window, project):
+    person = open_window(project)
+    view = opened(person, "Evaluate…")
+    view.compare.menu().aboutToShow.emit()
+    next(each for each in view.compare.menu().actions() if each.text() == "spectrum").trigger()
+    person.wait()
+    [comparison] = view.findChildren(ComparisonDialog)
+    accuracy = comparison.table.topLevelItem(0)
+    assert [accuracy.text(0), accuracy.text(1)[-1], accuracy.text(2)[-1]] == ["Accuracy", "%", "%"]
+    days = opened(person, "Reserve days for testing…")
+    days.list.item(0).setCheckState(Qt.CheckState.Checked)
+    assert opened(person, "Train…").labelled.text() == "Nothing is labelled here"
