@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Final
 
 import resources
+from classifier.models.context import ContextStage
 from classifier.models.files import ARCHITECTURES, Model, read_model
 from classifier.models.keras2 import read_keras2
 from labeler.archive.files import DataFile, IonSlot
@@ -15,7 +16,8 @@ from labeler.predictions.predictions import ModelId, Part, cached_parts
 from labeler.project.project import Project
 
 AUTO: Final = "auto"
-"""`compact` where there are distributions, `spectrum` where there are only moments."""
+"""`compact` where there are distributions, `spectrum` where there are only moments; then context."""
+CONTEXT_FILE: Final = resources.MODELS / "context.json"
 STARTING_POINTS: Final = ("bundled", "scratch")
 """What training takes in place of a model's name, so no model may have these names."""
 _SETTING: Final = "model"
@@ -89,6 +91,8 @@ class Choice:
 
     for_distributions: Model
     for_moments: Model | None
+    context: ContextStage | None = None
+    """The second stage. Only `auto` has one."""
 
     @property
     def models(self) -> list[Model]:
@@ -126,9 +130,17 @@ def choose(name: str | Path | None = None, project: Project | None = None) -> Ch
     """`auto`, or one model as `open_model` finds it. With no name, the project's own choice."""
     name = name or chosen_name(project)
     if str(name).lower() == AUTO:
-        return Choice(open_model("compact"), open_model("spectrum"))
+        stage = ContextStage.read(CONTEXT_FILE)
+        return Choice(_under(stage, "compact"), _under(stage, "spectrum"), stage)
     model = open_model(name, project)
     return Choice(model, None if model.needs_distributions else model)
+
+
+def _under(stage: ContextStage, name: str) -> Model:
+    """A bundled model whose card also has the stage's days, so that scores leave those out."""
+    model = open_model(name)
+    days = tuple(sorted({*model.card.days, *stage.days}))
+    return replace(model, card=replace(model.card, days=days))
 
 
 def chosen_name(project: Project | None) -> str:

@@ -3,16 +3,19 @@
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
 from classifier.models.catalogue import Choice, choose
+from classifier.models.evidence import REACH
 from classifier.prediction.files import Outcome, SlotPredictor, predict_here, problems_of
+from classifier.prediction.joining import joined_predictions
 from labeler import utc
 from labeler.archive.files import Archive, DataFile, IonSlot
 from labeler.archive.samples import Samples, merge_epochs
-from labeler.archive.timeline import mixing
+from labeler.archive.timeline import load_timeline, mixing
+from labeler.arrays import union
 from labeler.classes import DEFAULT_CLASSES, RegionClass
 from labeler.errors import LabelerError, Problem
 from labeler.exchange.table import LabelTable
@@ -42,7 +45,7 @@ class Classified:
     samples: Samples
     predictions: Predictions
     files: list[DataFile]
-    """Those that gave predictions."""
+    """Those that gave predictions, or the field."""
     problems: list[Problem]
 
 
@@ -55,6 +58,8 @@ class Batch:
     choice: Choice
     classes: tuple[RegionClass, ...]
     simulated: bool
+    archive: Archive = field(compare=False)
+    """With the field, and the files beyond the range."""
 
     @classmethod
     def of(cls, chosen: Selection, model: str | None) -> "Batch":
@@ -62,7 +67,7 @@ class Batch:
             raise chosen.empty(chosen.archive.problems)
         choice, times = choose(model, chosen.project), (chosen.start, chosen.stop)
         return cls.plan(
-            chosen.archive, choice, *times, classes=chosen.classes, simulated=chosen.simulated
+            chosen.everything, choice, *times, classes=chosen.classes, simulated=chosen.simulated
         )
 
     @classmethod
@@ -75,36 +80,50 @@ class Batch:
         *,
         classes: Sequence[RegionClass] = DEFAULT_CLASSES,
         simulated: bool | None = None,
+        only: Archive | None = None,
     ) -> "Batch":
         """Simulated and real data never mix: real data win unless `simulated` says which to take.
 
-        `classes` gain any of the models' own classes that they lack.
+        `classes` gain any of the models' own classes that they lack. With `only`, just those files
+        are classified, and the rest of the archive is their context.
         """
-        archive = archive.select(None, start, stop)
-        slots = archive.ion_slots
+        wanted = (only or archive).select(None, start, stop)
+        slots = wanted.ion_slots
         _check_usable(slots, choice)
         if simulated is None:
             kinds = (is_simulated(Archive(tuple(slot.files))) for slot in slots)
             simulated = False not in kinds
-        months = [
-            month for probe in archive.probes for month in _months(archive, probe, start, stop)
-        ]
-        return cls(months, choice, choice.classes(classes), simulated)
+        months = [month for probe in wanted.probes for month in _months(wanted, probe, start, stop)]
+        return cls(months, choice, choice.classes(classes), simulated, archive)
+
+    def needed(self, month: Month) -> Archive:
+        """The files that decide a month's result: its own, and those that the second stage sees."""
+        own = [file for slot in month.slots for file in slot.files]
+        if not (self.choice.context and own):
+            return Archive(tuple(own))
+        spans = np.array([(file.start - utc.MINUTE, file.latest) for file in own])
+        starts, stops = union(*(spans.clip(month.start, month.stop) + [-REACH, REACH]).T)
+        near = self.archive.select(month.probe, starts[0], stops[-1]).files
+        # A file overlaps a span if more spans begin before its end than end before its start.
+        begun = np.searchsorted(starts, [file.latest for file in near])
+        ended = np.searchsorted(stops, [file.start - utc.MINUTE for file in near], side="right")
+        return Archive(tuple(compress(near, begun > ended)))
 
     def run(
         self, predict: SlotPredictor = predict_here, progress: Progress = no_progress
     ) -> Generator[Classified, None, None]:
         """Each month in turn. Work on the next begins before this one is handed over."""
-        slots = [slot for month in self.months for slot in month.slots]
+        needed = [self.needed(month) for month in self.months]
+        slots = [slot for files in needed for slot in files.ion_slots]
         done = 0
         with closing(predict(slots, self.choice)) as predicted:
-            for month in self.months:
+            for month, files in zip(self.months, needed, strict=True):
                 outcomes = []
-                for slot in month.slots:
+                for slot in files.ion_slots:
                     progress(done / len(slots), slot.files[0].path.name)
                     outcomes += next(predicted)
                     done += 1
-                yield self._joined(month, outcomes)
+                yield self._joined(month, outcomes, files.field_files)
 
     def table(self, each: Classified) -> LabelTable:
         """A month as the label CDF wants it."""
@@ -112,7 +131,7 @@ class Batch:
         table = LabelTable.predicted(probe, epoch, each.predictions, each.files, self.simulated)
         return replace(table, classes=self.classes)
 
-    def _joined(self, month: Month, outcomes: list[Outcome]) -> Classified:
+    def _joined(self, month: Month, outcomes: list[Outcome], fgm: list[DataFile]) -> Classified:
         problems = [problem for outcome in outcomes for problem in problems_of(outcome)]
         parts = []
         for outcome in outcomes:
@@ -124,10 +143,14 @@ class Batch:
             else:
                 problems.append(Problem(file.path, mixing(part.simulated)))
         files = [file for file, _, _ in parts]
-        epoch, _ = merge_epochs([part.epoch for _, _, part in parts], [f.burst for f in files])
+        own = {file.path.name for slot in month.slots for file in slot.files}
+        asked = [(file.burst, part.epoch) for file, _, part in parts if file.path.name in own]
+        epoch, _ = merge_epochs([epoch for _, epoch in asked], [burst for burst, _ in asked])
         samples = Samples(epoch[Samples(epoch).within(month.start, month.stop)])
-        predictions = Predictions.on(samples, parts, self.classes)
-        return Classified(month, samples, predictions, files, problems)
+        around = load_timeline(Archive(tuple(fgm)), month.probe, simulated=self.simulated)
+        predictions = joined_predictions(samples, parts, around.field, self.choice, self.classes)
+        problems += around.archive.problems
+        return Classified(month, samples, predictions, [*files, *around.archive.files], problems)
 
 
 def _check_usable(slots: list[IonSlot], choice: Choice) -> None:

@@ -1,13 +1,15 @@
 """The columns of a table of predictions, for the CSV of `classify` and for Python."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from classifier.models.catalogue import Choice
 from classifier.prediction.batch import Batch, Classified
 from labeler.arrays import Array
 from labeler.classes import REGIONS, class_positions, parent_regions
-from labeler.predictions.predictions import columns_of
+from labeler.predictions.predictions import INPUT_NAMES, columns_of
 
 
 class TextColumn(NamedTuple):
@@ -32,9 +34,18 @@ def prediction_columns(batch: Batch, each: Classified) -> dict[str, Array | Text
     }
     if len(classes) > len(REGIONS):
         columns["class"] = TextColumn(class_positions(predictions.codes, batch.classes), tokens)
-    models = [model.id for model in batch.choice.models]
-    positions = np.array([models.index(model) for model in predictions.models])
-    columns["model"] = TextColumn(positions[predictions.model], list(map(str, models)))
+    source, names = predictions.sources()
+    every_name = _source_names(batch.choice)
+    positions = np.array([every_name.index(name) for name in names])
+    columns["model"] = TextColumn(positions[source], every_name)
     if batch.simulated:
         columns["simulated"] = np.ones(count, bool)
     return columns
+
+
+def _source_names(choice: Choice) -> list[str]:
+    """All that `Predictions.sources` can give for this choice."""
+    if not choice.context:
+        return [str(model.id) for model in choice.models]
+    models = [replace(model.id, context=choice.context.short_hash) for model in choice.models]
+    return [model.with_inputs(inputs) for model in models for inputs in (0, *INPUT_NAMES)]

@@ -17,13 +17,17 @@ from typing import TYPE_CHECKING, Final, TypeVar
 import numpy as np
 
 from classifier.models.catalogue import Choice
+from classifier.models.evidence import ion_traits
 from classifier.models.files import Model
 from classifier.models.inputs import RECIPES, Inputs, prepare
 from labeler.archive.cdf import Unreadable
-from labeler.archive.files import DIST, DataFile, IonSlot
+from labeler.archive.files import DIST, FGM, DataFile, IonSlot
 from labeler.archive.fpi import IonFile
+from labeler.archive.summaries import field_summary
 from labeler.arrays import Epochs, Floats
 from labeler.errors import Problem
+from labeler.ions import Distributions
+from labeler.physics.quantities import speed
 from labeler.predictions.predictions import FilePredictions, Part, is_predicted
 
 if TYPE_CHECKING:
@@ -57,6 +61,7 @@ class _Read:
     model: Model
     epoch: Epochs
     inputs: Inputs
+    traits: Floats
     simulated: bool
     problems: tuple[str, ...]
 
@@ -139,7 +144,9 @@ def from_cache(slot: IonSlot, choice: Choice) -> list[Outcome] | None:
 
 
 def is_readable(file: DataFile) -> bool:
-    """Whether classifying the file here would give predictions. It takes milliseconds."""
+    """Whether the file would give predictions or a field here."""
+    if file.product == FGM:
+        return len(field_summary(file).epoch) > 0
     try:
         with IonFile(file) as ions:
             if file.product != DIST:
@@ -209,16 +216,25 @@ def _read(file: DataFile, model: Model, spare: deque[Floats] | None = None) -> _
     recipe = model.card.recipe
     with IonFile(file, whole=True) as ions:
         if file.product != DIST:
-            inputs = prepare(recipe, ions.spectra())
+            spectra = ions.spectra()
+            inputs, traits = prepare(recipe, spectra), ion_traits(spectra, speed(ions.moments()))
         elif not RECIPES[recipe].per_sample:
-            inputs = prepare(recipe, ions.distributions(0, len(ions)))
+            whole = ions.distributions(0, len(ions))
+            inputs, traits = prepare(recipe, whole), _traits(whole)
         else:
             inputs, first = _input_buffer(recipe, len(ions), spare), 0
+            traits = np.empty((len(ions), 2), np.float32)
             for chunk in ions.chunks():
                 rows = slice(first, first := first + len(chunk.epoch))
                 prepare(recipe, chunk, Inputs(inputs.values[rows], inputs.valid[rows]))
+                traits[rows] = _traits(chunk)
         problems = ions.problems or ([] if inputs.valid.any() else [_NO_VALID_DATA])
-        return _Read(file, model, ions.epoch, inputs, ions.simulated, tuple(problems))
+        return _Read(file, model, ions.epoch, inputs, traits, ions.simulated, tuple(problems))
+
+
+def _traits(ions: Distributions) -> Floats:
+    with np.errstate(all="ignore"):
+        return ion_traits(ions.spectra(), np.full(len(ions.epoch), np.nan, np.float32))
 
 
 def _input_buffer(recipe: str, count: int, spare: deque[Floats] | None) -> Inputs:
@@ -242,5 +258,6 @@ def _run(read: _Read) -> Part:
         problems=read.problems,
         tokens=read.model.card.classes,
         parents=read.model.card.parents,
+        traits=read.traits,
     )
     return read.file, read.model.id, predictions

@@ -36,9 +36,11 @@ def months_in(folder: Path) -> dict[Path, tuple[int, int, int]]:
 
 
 def _fingerprint(batch: Batch, month: Month) -> str:
-    """Of all that decides a month's contents. Files count by name and size, not by place."""
-    files = [file.identity.rpartition("|")[0] for slot in month.slots for file in slot.files]
+    """Of all that decides a month's contents. It stays when the files move."""
+    files = [file.identity for file in batch.needed(month).files]
     models = [model.hash for model in batch.choice.models]
+    if batch.choice.context:
+        models.append(batch.choice.context.short_hash)
     classes = [(each.code, each.token) for each in batch.classes]
     basis = (files, models, classes, month.start, month.stop, batch.simulated)
     return hashlib.sha256(repr(basis).encode()).hexdigest()
@@ -51,8 +53,7 @@ def write_month(batch: Batch, each: Classified, folder: Path) -> Path:
         "problems": [(problem.path.name, problem.cause) for problem in each.problems],
         "unread": [
             file.path.name
-            for slot in each.month.slots
-            for file in slot.files
+            for file in batch.needed(each.month).files
             if any(p.path.name == file.path.name for p in each.problems) and not is_readable(file)
         ],
     }
@@ -82,7 +83,7 @@ def unfinished(
                 )
             months.append(month)
             continue
-        files = {file.path.name: file for slot in month.slots for file in slot.files}
+        files = {file.path.name: file for file in batch.needed(month).files}
         # A file that failed may only have been unavailable.
         if any(is_readable(files[name]) for name in receipt["unread"]):
             months.append(month)

@@ -5,7 +5,9 @@ from itertools import count
 from typing import Final
 
 from classifier.models.catalogue import Choice
+from classifier.models.evidence import REACH
 from classifier.prediction.files import predict_files
+from classifier.prediction.joining import joined_predictions
 from labeler import utc
 from labeler.archive.files import Archive
 from labeler.archive.timeline import Timeline, load_timeline
@@ -18,7 +20,7 @@ from labeler.project.project import Project
 from labeler.review.project_crossings import found_crossings, reviewed_crossings
 from labeler.review.refit import with_layers
 
-MARGIN: Final = 20 * utc.MINUTE
+MARGIN: Final = 20 * utc.MINUTE + REACH
 """What lies this far beyond a range can change the proposals and crossings in it."""
 
 
@@ -52,10 +54,11 @@ def propose_range(
     progress: Progress = no_progress,
     *,
     predict: bool = True,
+    simulated: bool | None = None,
 ) -> Proposed:
     """Read a range with its `MARGIN`. Without `predict`, only cached predictions are used."""
     near = archive.select(probe, span[0] - MARGIN, span[1] + MARGIN)
-    simulated = project.simulated if project else None
+    simulated = project.simulated if project else simulated
     timeline = load_timeline(near, probe, simulated=simulated, progress=progress)
     slots, problems, done = timeline.archive.ion_slots, list(timeline.archive.problems), count(1)
     if predict:
@@ -66,6 +69,7 @@ def propose_range(
             on_slot=lambda slot: progress(next(done) / len(slots), slot.files[0].path.name),
         )
     classes = project.classes if project else choice.classes()
-    predictions = Predictions.on(timeline.samples, choice.cached(slots), classes)
+    parts = choice.cached(slots)
+    predictions = joined_predictions(timeline.samples, parts, timeline.field, choice, classes)
     learned = with_layers(predictions, project.layers.applied() if project else {})
     return Proposed(project, timeline, predictions, propose(timeline.samples, learned), problems)

@@ -1,7 +1,7 @@
-"""A model's verdicts: cached for each file, and laid onto samples. They are never labels."""
+"""A model's predictions: cached for each file, and laid onto samples. They are never labels."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Final
@@ -17,12 +17,23 @@ from labeler.classes import DEFAULT_CLASSES, REGIONS, TOKENS, UNK, UNLABELLED, R
 LEAST_TOP_PROBABILITY: Final = 0.5
 """Below this the paper calls a sample mixed."""
 
+IONS, FIELD, SPEED = 1, 2, 4
+INPUT_NAMES: Final = {
+    IONS: "ions",
+    IONS + FIELD: "ions and field",
+    IONS + SPEED: "ions and speed",
+    IONS + FIELD + SPEED: "ions, field and speed",
+}
+"""What the second stage can have of a sample."""
+
 
 @dataclass(frozen=True)
 class ModelId:
     name: str
     sha256: str
     """Of the model's file."""
+    context: str = ""
+    """The short hash of the second stage that followed it, if one did."""
 
     @property
     def short_hash(self) -> str:
@@ -30,7 +41,12 @@ class ModelId:
         return self.sha256[:12]
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.short_hash})"
+        network = f"{self.name} ({self.short_hash})"
+        return f"{network} with context {self.context}" if self.context else network
+
+    def with_inputs(self, inputs: int) -> str:
+        """Its name, and what the second stage had of a sample: a key of `INPUT_NAMES`, or 0."""
+        return f"{self} from {INPUT_NAMES[inputs]}" if inputs else str(self)
 
 
 @dataclass(frozen=True)
@@ -52,6 +68,8 @@ class FilePredictions:
     tokens: tuple[str, ...] = tuple(TOKENS[code] for code in REGIONS)
     parents: tuple[int, ...] = REGIONS
     """The model's classes, and the region that each counts as."""
+    traits: Floats = field(default_factory=lambda: np.empty((0, 2), np.float32))
+    """(N, 2) what the second stage needs of the ions. Without them it leaves the file alone."""
 
     def save(self, file: DataFile, model: ModelId) -> None:
         cache.save(_entry(file, model), vars(self) | {"problems": np.array(self.problems, str)})
@@ -81,6 +99,11 @@ def cached_parts(wanted: Iterable[tuple[DataFile, ModelId]]) -> list[Part]:
     """Those of the wanted predictions that are in the cache."""
     loaded = ((file, model, FilePredictions.load(file, model)) for file, model in wanted)
     return [(file, model, found) for file, model, found in loaded if found]
+
+
+def in_laying_order(parts: Iterable[Part]) -> list[Part]:
+    """Later ones win: distributions over moments, and fast survey over burst."""
+    return sorted(parts, key=lambda part: (part[0].product == DIST, not part[0].burst))
 
 
 def columns_of(classes: Sequence[RegionClass]) -> tuple[RegionClass, ...]:
@@ -128,6 +151,10 @@ class Predictions:
     embedding: Array
     """(N, widest D) float16, padded with zeros. Rows of different models are not comparable."""
     columns: tuple[RegionClass, ...] = columns_of(DEFAULT_CLASSES)
+    network_probability: Floats | None = None
+    """`probability` before the second stage, if there was one."""
+    inputs: Array | None = None
+    """What the second stage had of each sample: a key of `INPUT_NAMES`, or 0."""
 
     @classmethod
     def on(
@@ -136,7 +163,7 @@ class Predictions:
         parts: Sequence[Part] = (),
         classes: Sequence[RegionClass] = DEFAULT_CLASSES,
     ) -> "Predictions":
-        """Distributions win over moments, and fast survey over burst."""
+        """The networks' own output, without a second stage."""
         models = tuple(dict.fromkeys(model for _, model, _ in parts))
         count, columns = len(samples), columns_of(classes)
         width = max((part.embedding.shape[1] for _, _, part in parts), default=0)
@@ -150,7 +177,7 @@ class Predictions:
             columns,
         )
         even = np.isin([column.code for column in columns], REGIONS) / len(REGIONS)
-        for _, model, part in sorted(parts, key=lambda p: (p[0].product == DIST, not p[0].burst)):
+        for _, model, part in in_laying_order(parts):
             here, there = samples.matching(part.epoch)
             probability = part.probability @ column_map(part.tokens, part.parents, columns)
             probability[~part.valid] = even
@@ -162,6 +189,37 @@ class Predictions:
             laid.embedding[here, : part.embedding.shape[1]] = part.embedding[there]
         return laid
 
+    @property
+    def alone(self) -> "Predictions":
+        """What the network says of each sample alone, before the second stage."""
+        return self._before_context or self
+
+    @cached_property
+    def _before_context(self) -> "Predictions | None":
+        if self.network_probability is None:
+            return None
+        return replace(
+            self,
+            models=tuple(replace(model, context="") for model in self.models),
+            probability=self.network_probability,
+            network_probability=None,
+            inputs=None,
+        )
+
+    def context_inputs(self, sample: int) -> str:
+        """What the second stage had of a sample, such as "ions and field"; "" without one."""
+        return "" if self.inputs is None else INPUT_NAMES.get(int(self.inputs[sample]), "")
+
+    def sources(self, part: slice = slice(None)) -> tuple[Array, list[str]]:
+        """Each sample's index (or -1) into names of the model, its stage and that one's inputs."""
+        if self.inputs is None:
+            return self.model[part], [str(model) for model in self.models]
+        kinds = max(INPUT_NAMES) + 1
+        key = np.where(self.model[part] >= 0, self.model[part] * kinds + self.inputs[part], -1)
+        used = np.flatnonzero(np.bincount(key[key >= 0])).tolist()
+        names = [self.models[each // kinds].with_inputs(each % kinds) for each in used]
+        return np.where(key >= 0, np.searchsorted(used, key), -1).astype(np.int8), names
+
     def known_columns(self, part: slice = slice(None)) -> list[tuple[int, RegionClass]]:
         """Numbered columns, less own classes that no model knows: zero would read as a verdict."""
         return [
@@ -172,7 +230,7 @@ class Predictions:
 
     @cached_property
     def codes(self) -> Codes:
-        """The verdict on each sample, judged on its own."""
+        """The class of each sample, by its own probabilities."""
         return verdicts(self.probability, self.columns)
 
     @cached_property

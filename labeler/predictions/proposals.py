@@ -41,6 +41,10 @@ class Proposals:
     """(sides, N): the probability of `UPSTREAM`, `SHEATH` and `INSIDE`, from each sample alone."""
     predictions: Predictions
     """What they were made from."""
+    region_codes: Codes
+    """The codes before transients became UNK."""
+    transients: Array
+    """(K, 2) first and past-the-end samples of the candidates for foreshock transients."""
 
     @property
     def confident(self) -> Mask:
@@ -75,7 +79,7 @@ def propose(samples: Samples, predictions: Predictions) -> Proposals:
     codes[_mixed(sides, side, fresh) | ~predictions.valid] = UNK
     codes[~predicted] = UNLABELLED
     doubt = _mean_nearby(1 - _chosen(probability, column), *runs(codes, fresh))
-    return Proposals(codes, doubt, sides, predictions)
+    return Proposals(codes, doubt, sides, predictions, codes, np.empty((0, 2), np.intp))
 
 
 def likeliest_change(predictions: Predictions, edge: int, reach: int) -> int:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from app.window.state.detail import DataDetail, PredictionDetail
 from classifier.models.catalogue import Choice, choose
+from classifier.prediction.joining import joined_predictions
 from labeler.archive.files import DataFile, scan
 from labeler.archive.summaries import Source, Summary, files_of, is_cached, summarise
 from labeler.archive.timeline import Timeline, join, sources_of
@@ -98,7 +99,12 @@ class Loader:
         new_parts = cached_parts(pair for pair in pairs if pair not in self._parts)
         known = self._parts | {part[:2]: part for part in new_parts}
         self._parts = {pair: known[pair] for pair in pairs if pair in known}
-        joined_parts = self._joined, list(self._parts), classes
+        joined_parts = self._joined, list(self._parts), choice, classes
         if joined_parts != self._joined_parts:
-            predictions = Predictions.on(timeline.samples, list(self._parts.values()), classes)
+            samples, parts = timeline.samples, list(self._parts.values())
+            predictions = (
+                joined_predictions(samples, parts, timeline.field, choice, classes)
+                if choice
+                else Predictions.on(samples, classes=classes)
+            )
             self.predicted, self._joined_parts = PredictionDetail(predictions), joined_parts

@@ -1,0 +1,94 @@
+"""The second stage of `auto`: four logistic regressions on the ion network's output in context.
+
+Is a sample in the magnetosphere? If not, is it upstream? If so, is it foreshock? And is it mixed?
+"""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+
+from classifier.models.evidence import Evidence, Features
+from labeler.arrays import Floats, Mask
+from labeler.predictions.predictions import INPUT_NAMES
+
+BIAS: Final = "bias"
+
+_MUCH_WIND: Final = 0.3
+"""An upstream fraction of the minutes on one side that no passing error of the network gives."""
+_STRONG_FIELD_NT: Final = 20
+"""A magnetosphere within minutes of the wind is compressed, and has far more than this."""
+_MIXED_SHARE: Final = 0.45
+"""What each of the two sides gets of a mixed sample: under a half, so that it is UNK."""
+
+Weights = dict[str, dict[str, float]]
+"""By question, and then by feature."""
+
+
+@dataclass(frozen=True)
+class ContextStage:
+    """The fitted weights. There is a set for each combination of inputs."""
+
+    weights: dict[str, Weights] = field(compare=False)
+    """By the name of the inputs, as in `INPUT_NAMES`."""
+    days: tuple[str, ...] = ()
+    """The UTC days of real data that it was fitted on."""
+
+    @classmethod
+    def read(cls, path: Path) -> "ContextStage":
+        stored = json.loads(path.read_text("utf-8"))
+        return cls(stored["weights"], tuple(stored["days"]))
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self), indent=1) + "\n"
+
+    @cached_property
+    def short_hash(self) -> str:
+        return hashlib.sha256(self.as_json().encode()).hexdigest()[:12]
+
+    def probability(self, evidence: Evidence) -> Floats:
+        """(N, 4) probabilities of the regions. They have no meaning where there are no ions."""
+        features = evidence.features()
+        inside, upstream, foreshock, mixed = (
+            self._answer(question, features[question], evidence)
+            for question in ("magnetosphere", "upstream", "foreshock", "mixed")
+        )
+        hot_core = _among_wind(evidence) & (inside > 1 / 3)
+        inside[hot_core] = 0
+        sides = np.stack([(1 - inside) * upstream, (1 - inside) * (1 - upstream), inside])
+        unknown = np.flatnonzero((mixed > 0.5) | hot_core)
+        sides[:, unknown] = _as_mixture(sides[:, unknown], (evidence.nearer_wind | hot_core)[unknown])
+        return np.column_stack([sides[0] * (1 - foreshock), sides[0] * foreshock, *sides[1:]])
+
+    def _answer(self, question: str, features: Features, evidence: Evidence) -> Floats:
+        """The probability of yes. A feature that is missing counts as its usual value, zero."""
+        log_odds = np.zeros(len(evidence.epoch), np.float32)
+        for inputs, name in INPUT_NAMES.items():
+            if (rows := evidence.inputs == inputs).any():
+                weights = self.weights[name][question]
+                total = np.full(len(rows), weights[BIAS], np.float32)
+                for feature, values in features.items():
+                    if feature in weights:
+                        total += np.float32(weights[feature]) * np.where(values == values, values, 0)
+                np.copyto(log_odds, total, where=rows)
+        return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
+
+
+def _among_wind(evidence: Evidence) -> Mask:
+    """Where there can be no magnetosphere: in a weak field beside the wind, or else amid wind."""
+    both_sides, one_side = (fraction > _MUCH_WIND for fraction in evidence.wind_around)
+    strength = evidence.field.strength_nt
+    return np.asarray(np.where(np.isnan(strength), both_sides, one_side & (strength < _STRONG_FIELD_NT)))
+
+
+def _as_mixture(sides: Floats, at_shock: Mask) -> Floats:
+    """Nearly even odds for the sheath and its neighbour, still leaning the way that they did."""
+    upstream, sheath, inside = sides
+    lean = np.where(at_shock, upstream, inside) - sheath
+    sheath, other = _MIXED_SHARE - 0.04 * lean, _MIXED_SHARE + 0.04 * lean
+    rest = 1 - 2 * _MIXED_SHARE
+    return np.stack([np.where(at_shock, other, rest), sheath, np.where(at_shock, rest, other)])

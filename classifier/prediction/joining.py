@@ -1,0 +1,79 @@
+"""From the predictions of single files to those of samples. Here every path adds the context."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from classifier.models.catalogue import Choice
+from classifier.models.evidence import REACH, Evidence
+from labeler.archive.field import Field
+from labeler.archive.files import Archive
+from labeler.archive.samples import Samples, merge_epochs
+from labeler.archive.timeline import load_timeline
+from labeler.classes import REGIONS, RegionClass
+from labeler.predictions.predictions import Part, Predictions, in_laying_order
+
+
+def joined_predictions(
+    samples: Samples,
+    parts: Sequence[Part],
+    field: Field,
+    choice: Choice,
+    classes: Sequence[RegionClass],
+) -> Predictions:
+    """Lay the files' predictions onto samples, and pass them through the choice's second stage.
+
+    `parts` and `field` must cover `REACH` beyond the samples, where there are such data.
+    """
+    alone, stage = Predictions.on(samples, parts, classes), choice.context
+    parts = [each for each in parts if len(each[2].traits)]
+    if not (stage and parts and len(samples)):
+        return alone
+    evidence = _evidence(parts, field, *samples.span(slice(None)))
+    if not len(evidence.epoch):
+        return alone
+    here, there = samples.matching(evidence.epoch)
+    used = (evidence.inputs[there] > 0) & alone.valid[here]
+    here, there = here[used], there[used]
+    probability, inputs = alone.probability.copy(), np.zeros(len(samples), np.int8)
+    probability[here, : len(REGIONS)] = stage.probability(evidence)[there]
+    inputs[here] = evidence.inputs[there]
+    return replace(
+        alone,
+        models=tuple(replace(model, context=stage.short_hash) for model in alone.models),
+        probability=probability,
+        network_probability=alone.probability,
+        inputs=inputs,
+    )
+
+
+def cached_predictions(
+    archive: Archive,
+    probe: int,
+    samples: Samples,
+    choice: Choice,
+    classes: Sequence[RegionClass],
+    simulated: bool,
+) -> Predictions:
+    """What the cache holds for some samples. `archive` also has the files around them."""
+    start, stop = samples.span(slice(None)) if len(samples) else (0, 0)
+    near = archive.select(probe, start - REACH, stop + REACH)
+    parts = [each for each in choice.cached(near.ion_slots) if each[2].simulated == simulated]
+    field = Field()
+    if parts and choice.context:
+        field = load_timeline(Archive(tuple(near.field_files)), probe, simulated=simulated).field
+    return joined_predictions(samples, parts, field, choice, classes)
+
+
+def _evidence(parts: Sequence[Part], field: Field, start: int, stop: int) -> Evidence:
+    """On the files' own samples, so that it does not matter which samples were asked for."""
+    epoch, _ = merge_epochs([part.epoch for *_, part in parts], [file.burst for file, *_ in parts])
+    samples = Samples(epoch[Samples(epoch).within(start - REACH, stop + REACH)])
+    probability = np.full((len(samples), len(REGIONS)), np.nan, np.float32)
+    traits = np.full((len(samples), 2), np.nan, np.float32)
+    for *_, part in in_laying_order(parts):
+        here, there = samples.matching(part.epoch)
+        probability[here] = np.where(part.valid[:, None], part.probability, np.nan)[there]
+        traits[here] = part.traits[there]
+    return Evidence(samples.epoch, probability, traits, field.means(samples.epoch))
