@@ -61,7 +61,9 @@ class ContextStage:
         inside[hot_core] = 0
         sides = np.stack([(1 - inside) * upstream, (1 - inside) * (1 - upstream), inside])
         unknown = np.flatnonzero((mixed > 0.5) | hot_core)
-        sides[:, unknown] = _as_mixture(sides[:, unknown], (evidence.nearer_wind | hot_core)[unknown])
+        sides[:, unknown] = _as_mixture(
+            sides[:, unknown], (evidence.nearer_wind | hot_core)[unknown]
+        )
         return np.column_stack([sides[0] * (1 - foreshock), sides[0] * foreshock, *sides[1:]])
 
     def _answer(self, question: str, features: Features, evidence: Evidence) -> Floats:
@@ -73,7 +75,9 @@ class ContextStage:
                 total = np.full(len(rows), weights[BIAS], np.float32)
                 for feature, values in features.items():
                     if feature in weights:
-                        total += np.float32(weights[feature]) * np.where(values == values, values, 0)
+                        total += np.float32(weights[feature]) * np.where(
+                            values == values, values, 0
+                        )
                 np.copyto(log_odds, total, where=rows)
         return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
@@ -82,7 +86,9 @@ def _among_wind(evidence: Evidence) -> Mask:
     """Where there can be no magnetosphere: in a weak field beside the wind, or else amid wind."""
     both_sides, one_side = (fraction > _MUCH_WIND for fraction in evidence.wind_around)
     strength = evidence.field.strength_nt
-    return np.asarray(np.where(np.isnan(strength), both_sides, one_side & (strength < _STRONG_FIELD_NT)))
+    return np.asarray(
+        np.where(np.isnan(strength), both_sides, one_side & (strength < _STRONG_FIELD_NT))
+    )
 
 
 def _as_mixture(sides: Floats, at_shock: Mask) -> Floats:

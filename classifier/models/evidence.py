@@ -82,7 +82,6 @@ class Evidence:
         return {
             "magnetosphere": odds(inside, upstream + sheath, (1, 8, WIDEST))
             | {
-                "wind around": np.sqrt(self.wind_around[0]),
                 "field strength": np.clip(strength, np.log(3), np.log(30)) - np.log(10),
                 "field fluctuation": fluctuation,
                 "speed 2": mean(flow, 2),
@@ -90,7 +89,7 @@ class Evidence:
             },
             "upstream": odds(upstream, sheath, (1, 8, WIDEST))
             | {
-                "magnetosphere around": np.sqrt(mean(inside, WIDEST)),
+                "magnetosphere around": mean(inside, WIDEST),
                 "field strength": np.clip(strength, np.log(5), np.log(30)) - np.log(10),
             },
             "foreshock": odds(foreshock, wind, (2, 8, 24))

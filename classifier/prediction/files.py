@@ -23,10 +23,12 @@ from classifier.models.inputs import RECIPES, Inputs, prepare
 from labeler.archive.cdf import Unreadable
 from labeler.archive.files import DIST, FGM, DataFile, IonSlot
 from labeler.archive.fpi import IonFile
+from labeler.archive.moments import compute_moments
 from labeler.archive.summaries import field_summary
 from labeler.arrays import Epochs, Floats
 from labeler.errors import Problem
 from labeler.ions import Distributions
+from labeler.output import WriteError
 from labeler.physics.quantities import speed
 from labeler.predictions.predictions import FilePredictions, Part, is_predicted
 
@@ -86,6 +88,9 @@ def predict_files(
                 for problem in problems_of(outcome):
                     on_problem(problem)
                 if not isinstance(outcome, Problem):
+                    file, model, predictions = outcome
+                    if not is_predicted(file, model):
+                        predictions.save(file, model)  # It failed before: this time, say why.
                     on_file(outcome)
             on_slot(slot)
 
@@ -168,8 +173,10 @@ def look_ahead(items: Iterable[T], count: int) -> Iterator[T]:
 
 
 def remember(part: Part) -> Part:
+    """Cache a file's predictions if there is room. A run goes on without."""
     file, model, predictions = part
-    predictions.save(file, model)
+    with suppress(WriteError):
+        predictions.save(file, model)
     return part
 
 
@@ -216,8 +223,8 @@ def _read(file: DataFile, model: Model, spare: deque[Floats] | None = None) -> _
     recipe = model.card.recipe
     with IonFile(file, whole=True) as ions:
         if file.product != DIST:
-            spectra = ions.spectra()
-            inputs, traits = prepare(recipe, spectra), ion_traits(spectra, speed(ions.moments()))
+            spectra, moments = ions.spectra_and_moments()
+            inputs, traits = prepare(recipe, spectra), ion_traits(spectra, speed(moments))
         elif not RECIPES[recipe].per_sample:
             whole = ions.distributions(0, len(ions))
             inputs, traits = prepare(recipe, whole), _traits(whole)
@@ -234,7 +241,7 @@ def _read(file: DataFile, model: Model, spare: deque[Floats] | None = None) -> _
 
 def _traits(ions: Distributions) -> Floats:
     with np.errstate(all="ignore"):
-        return ion_traits(ions.spectra(), np.full(len(ions.epoch), np.nan, np.float32))
+        return ion_traits(ions.spectra(), speed(compute_moments(ions)))
 
 
 def _input_buffer(recipe: str, count: int, spare: deque[Floats] | None) -> Inputs:

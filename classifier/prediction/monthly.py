@@ -36,20 +36,28 @@ def months_in(folder: Path) -> dict[Path, tuple[int, int, int]]:
 
 
 def _fingerprint(batch: Batch, month: Month) -> str:
-    """Of all that decides a month's contents. It stays when the files move."""
-    files = [file.identity for file in batch.needed(month).files]
+    """Of what was asked for. A month with another one is somebody else's work."""
+    files = [f"{file.path.name}|{file.size}" for slot in month.slots for file in slot.files]
     models = [model.hash for model in batch.choice.models]
-    if batch.choice.context:
-        models.append(batch.choice.context.short_hash)
     classes = [(each.code, each.token) for each in batch.classes]
-    basis = (files, models, classes, month.start, month.stop, batch.simulated)
-    return hashlib.sha256(repr(basis).encode()).hexdigest()
+    stage = batch.choice.context and batch.choice.context.short_hash
+    return _digest(files, models, classes, month.start, month.stop, batch.simulated, stage)
+
+
+def _inputs(batch: Batch, month: Month) -> str:
+    """Changes when a file that the month needs is replaced, arrives or goes."""
+    return _digest(*(file.identity for file in batch.needed(month).files))
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()
 
 
 def write_month(batch: Batch, each: Classified, folder: Path) -> Path:
     path, table = _month_path(folder, each.month), batch.table(each)
     receipt = {
         "fingerprint": _fingerprint(batch, each.month),
+        "inputs": _inputs(batch, each.month),
         "problems": [(problem.path.name, problem.cause) for problem in each.problems],
         "unread": [
             file.path.name
@@ -85,7 +93,8 @@ def unfinished(
             continue
         files = {file.path.name: file for file in batch.needed(month).files}
         # A file that failed may only have been unavailable.
-        if any(is_readable(files[name]) for name in receipt["unread"]):
+        changed = receipt.get("inputs") != _inputs(batch, month)
+        if changed or any(is_readable(files[name]) for name in receipt["unread"]):
             months.append(month)
             continue
         kept.append(path)

@@ -2,31 +2,43 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Final
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.optimize import minimize
 from scipy.special import expit
 
 from classifier.bundle import real
-from classifier.bundle.context.passes import Pass, rearranged, with_only
+from classifier.bundle.context.passes import Pass, picked, with_only
 from classifier.models.context import BIAS, ContextStage, Weights
-from classifier.models.evidence import Evidence
+from classifier.models.evidence import WIDEST, Evidence
 from classifier.models.inference import Predictor
-from labeler.arrays import Array, Codes, Indices, Mask, runs
-from labeler.classes import IF, MSH, MSP, SW, UNK, UNLABELLED
+from labeler.arrays import Array, Codes, Mask, runs
+from labeler.classes import IF, MSH, MSP, REGIONS, SW, UNK, UNLABELLED
 from labeler.predictions.predictions import INPUT_NAMES
 from labeler.predictions.proposals import SHORTEST_VISIT
 
 SCALES: Final = {1: 1.0, 3: 0.3, 0.3: 0.3, 0.1: 0.3, 0.03: 0.15}
 """Factors on the flux, and their weights. The last is beyond what the networks learned, so that
 the stage sees them fail."""
-_VISITS: Final = ((MSH, (SW, IF)), (IF, (MSH,)), (SW, (MSH,)), (MSH, (MSP,)), (MSP, (MSH,)))
-"""The class of a short visit, and the classes that it is pasted into."""
+_NEIGHBOURS: Final = {SW: (MSH,), IF: (MSH,), MSH: (SW, IF, MSP, MSP), MSP: (MSH,)}
+_LONGEST_PASTED: Final = 12
 _BETWEEN_VISITS: Final = 80
 _PASTED_WEIGHT: Final = 0.5
-_PENALTY: Final = 3.0
+_PENALTY: Final = 20.0
 """Pulls the weights towards those that leave the network's answer as it is."""
 _MIXED_WEIGHT: Final = 1.0
+_AGAINST: Final = {
+    ("magnetosphere", "field fluctuation"),
+    ("magnetosphere", "speed 2"),
+    ("magnetosphere", f"speed {WIDEST}"),
+    ("upstream", "magnetosphere around"),
+    ("upstream", "field strength"),
+}
+"""The features that speak against a yes; all others speak for it. Physics sets these signs,
+because a few days could give any."""
 
 
 @dataclass(frozen=True)
@@ -58,29 +70,32 @@ def examples_of(each: Pass, predictor: Predictor) -> Iterator[Example]:
         evidence = each.evidence(predictor, scale)
         known = (each.paper >= 0) & (scale == 1)
         yield Example(each.name, evidence, codes, SCALES[scale], known)
-        rows = with_visits(each.truth, np.random.default_rng(len(codes)))
-        if scale == 1 and (rows != np.arange(len(rows))).any():
-            pasted = rearranged(evidence, rows)
-            pure = np.where(codes[rows] == UNK, UNLABELLED, codes[rows]).astype(np.int8)
-            yield Example(each.name, pasted, pure, _PASTED_WEIGHT, np.zeros(len(rows), bool))
 
 
-def with_visits(truth: Codes, rng: np.random.Generator) -> Indices:
-    """Rows that paste short visits to a neighbouring region into a pass, from the same pass.
+def with_visits(examples: Sequence[Example]) -> Iterator[Example]:
+    """Each example, with short visits to a neighbouring region pasted in from any of them.
 
     The labels hold few visits of under a minute, so the stage would learn to smooth them away.
     """
-    rows = np.arange(len(truth))
-    for at in range(_BETWEEN_VISITS, len(truth) - _BETWEEN_VISITS, _BETWEEN_VISITS):
-        length = int(rng.integers(SHORTEST_VISIT, 3 * SHORTEST_VISIT))
-        guests = [guest for guest, hosts in _VISITS if truth[at] in hosts]
-        windows = np.lib.stride_tricks.sliding_window_view(np.isin(truth, guests), length)
-        if len(sources := np.flatnonzero(windows.all(axis=1))):
-            rows[at : at + length] = rng.choice(sources) + np.arange(length)
-    return rows
+    rng, codes = np.random.default_rng(0), np.concatenate([each.codes for each in examples])
+    pool, first = [each.evidence for each in examples], 0
+    whole = sliding_window_view(codes, _LONGEST_PASTED)
+    sources = {code: np.flatnonzero((whole == code).all(axis=1)) for code in REGIONS}
+    for each in examples:
+        rows = first + np.arange(len(each.codes))
+        first += len(rows)
+        for at in range(_BETWEEN_VISITS, len(rows) - _BETWEEN_VISITS, _BETWEEN_VISITS):
+            if guests := _NEIGHBOURS.get(each.codes[at]):
+                length = rng.integers(SHORTEST_VISIT, _LONGEST_PASTED + 1)
+                source = rng.choice(sources[rng.choice(guests)])
+                rows[at : at + length] = source + np.arange(length)
+        pure = np.where(codes[rows] == UNK, UNLABELLED, codes[rows]).astype(np.int8)
+        evidence = picked(pool, rows, each.evidence.epoch)
+        yield Example(each.name, evidence, pure, _PASTED_WEIGHT, np.zeros(len(rows), bool))
 
 
 def fit(examples: Sequence[Example]) -> ContextStage:
+    examples = [*examples, *with_visits([each for each in examples if each.weight == SCALES[1]])]
     weights = {name: _fit_for(inputs, examples) for inputs, name in INPUT_NAMES.items()}
     return ContextStage(weights, real.days_of({example.name for example in examples}))
 
@@ -98,7 +113,10 @@ def _fit_for(inputs: int, examples: Sequence[Example]) -> Weights:
             columns = [np.ones(len(yes)), *features.values(), yes, weight]
             rows.setdefault(question, []).append(np.column_stack(columns)[asked & usable])
             names[question] = [BIAS, *features]
-    return {question: _regress(names[question], np.vstack(rows[question])) for question in names}
+    return {
+        question: _regress(question, names[question], np.vstack(rows[question]))
+        for question in names
+    }
 
 
 def _targets(question: str, example: Example) -> tuple[Mask, Mask, Array]:
@@ -114,19 +132,22 @@ def _targets(question: str, example: Example) -> tuple[Mask, Mask, Array]:
     return codes != UNLABELLED, codes == UNK, np.where(codes == UNK, _MIXED_WEIGHT, 1) * weight
 
 
-def _regress(names: list[str], table: Array) -> dict[str, float]:
-    """Newton's method on rows of (features, answer, weight). Absent features get no weight."""
+def _regress(question: str, names: list[str], table: Array) -> dict[str, float]:
+    """On rows of (features, answer, weight). A feature that none of them has gets no weight."""
     present = np.isfinite(table[:, :-2]).any(axis=0)
-    names = [name for name, kept in zip(names, present, strict=True) if kept]
+    names = list(compress(names, present))
     features, (yes, weight) = np.nan_to_num(table[:, :-2][:, present]), table[:, -2:].T
     unchanged = np.array([name == "odds" for name in names], float)
-    fitted = np.zeros(len(names))
-    for _ in range(50):
-        probability = expit(features @ fitted)
-        slope = features.T @ (weight * (probability - yes)) + _PENALTY * (fitted - unchanged)
-        curvature = (features.T * (weight * probability * (1 - probability))) @ features
-        step = np.linalg.solve(curvature + _PENALTY * np.eye(len(names)), slope)
-        fitted -= step
-        if np.abs(step).max() < 1e-5:
-            break
-    return dict(zip(names, fitted.round(3).tolist(), strict=True))
+
+    def loss(fitted: Array) -> tuple[float, Array]:
+        log_odds, pull = features @ fitted, _PENALTY * (fitted - unchanged)
+        surprise = weight @ (np.logaddexp(0, log_odds) - yes * log_odds)
+        slope = (weight * (expit(log_odds) - yes)) @ features
+        return float(surprise + pull @ (fitted - unchanged) / 2), slope + pull
+
+    bounds = [
+        (None, None) if name == BIAS else (None, 0) if (question, name) in _AGAINST else (0, None)
+        for name in names
+    ]
+    best = minimize(loss, unchanged, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-7)
+    return dict(zip(names, best.x.round(3).tolist(), strict=True))

@@ -1,5 +1,6 @@
 """Real passes as the second stage sees them, with their labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
@@ -11,7 +12,7 @@ from classifier.bundle.lifting import lift
 from classifier.models.evidence import Evidence, ion_traits
 from classifier.models.inference import Predictor
 from labeler.archive.field_means import FieldMeans
-from labeler.arrays import Codes, Floats, Indices
+from labeler.arrays import Codes, Epochs, Floats, Indices
 from labeler.exchange.reading import read_labels
 from labeler.ions import Spectra
 from labeler.labels.intervals import labels_at
@@ -48,7 +49,9 @@ class Pass:
         """With the flux scaled, and the field by the square root, which keeps beta as it is."""
         spectra = replace(self.spectra, flux=self.spectra.flux * np.float32(scale))
         root = np.float32(scale**0.5)
-        field = FieldMeans(self.field.vector_nt * root, self.field.strength_nt * root, self.field.gsm)
+        field = FieldMeans(
+            self.field.vector_nt * root, self.field.strength_nt * root, self.field.gsm
+        )
         traits = ion_traits(spectra, self.speed)
         return Evidence(spectra.epoch, network_output(predictor, spectra), traits, field)
 
@@ -74,7 +77,8 @@ def with_only(evidence: Evidence, inputs: int) -> Evidence:
     return replace(evidence, traits=traits, field=field)
 
 
-def rearranged(evidence: Evidence, rows: Indices) -> Evidence:
-    """The same times, each with the measurements of one of `rows`."""
-    field = FieldMeans(*(values[rows] for values in vars(evidence.field).values()))
-    return Evidence(evidence.epoch, evidence.probability[rows], evidence.traits[rows], field)
+def picked(pool: Sequence[Evidence], rows: Indices, epoch: Epochs) -> Evidence:
+    """At these times, the measurements of some rows of the pool, counted end to end."""
+    columns = ((each.probability, each.traits, *vars(each.field).values()) for each in pool)
+    probability, traits, *field = (np.concatenate(c)[rows] for c in zip(*columns, strict=True))
+    return Evidence(epoch, probability, traits, FieldMeans(*field))
