@@ -16,7 +16,7 @@ from labeler.predictions.predictions import ModelId, Part, cached_parts
 from labeler.project.project import Project
 
 AUTO: Final = "auto"
-"""`compact` where there are distributions, `spectrum` where there are only moments; then context."""
+"""`compact` on distributions, or `spectrum` where there are only moments, and then context."""
 CONTEXT_FILE: Final = resources.MODELS / "context.json"
 STARTING_POINTS: Final = ("bundled", "scratch")
 """What training takes in place of a model's name, so no model may have these names."""

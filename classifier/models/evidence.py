@@ -22,7 +22,7 @@ REACH: Final = 8 * utc.MINUTE
 _FLOOR: Final = np.float32(1e-3)
 """Added to probabilities, so that no sample counts for more than odds of 1,000."""
 _STEPS: Final = 2.0**20
-"""Values are rounded to this many steps a unit. Sums of them are then exact, wherever they start."""
+"""Values are rounded to this many steps a unit, so sums are exact wherever they start."""
 
 Features = dict[str, Floats]
 
@@ -76,7 +76,7 @@ class Evidence:
             return mean(np.log(change / np.float32(usual) + np.float32(0.2)), radius, weight)
 
         def blend(one: Floats, other: Floats, radius: int) -> Floats:
-            return np.sqrt(mean(one, radius) * mean(other, radius))
+            return np.asarray(np.sqrt(mean(one, radius) * mean(other, radius)))
 
         near_wind = upstream + _FLOOR
         return {

@@ -102,7 +102,8 @@ class Batch:
         if not (self.choice.context and own):
             return Archive(tuple(own))
         spans = np.array([(file.start - utc.MINUTE, file.latest) for file in own])
-        starts, stops = union(*(spans.clip(month.start, month.stop) + [-REACH, REACH]).T)
+        first, last = spans.clip(month.start, month.stop).T
+        starts, stops = union(first - REACH, last + REACH)
         near = self.archive.select(month.probe, starts[0], stops[-1]).files
         # A file overlaps a span if more spans begin before its end than end before its start.
         begun = np.searchsorted(starts, [file.latest for file in near])

@@ -20,7 +20,7 @@ from labeler.project.project import Project
 from labeler.review.project_crossings import found_crossings, reviewed_crossings
 from labeler.review.refit import with_layers
 
-MARGIN: Final = 20 * utc.MINUTE + REACH
+MARGIN: Final = 20 * utc.MINUTE
 """What lies this far beyond a range can change the proposals and crossings in it."""
 
 
@@ -57,7 +57,7 @@ def propose_range(
     simulated: bool | None = None,
 ) -> Proposed:
     """Read a range with its `MARGIN`. Without `predict`, only cached predictions are used."""
-    near = archive.select(probe, span[0] - MARGIN, span[1] + MARGIN)
+    near = archive.select(probe, span[0] - MARGIN - REACH, span[1] + MARGIN + REACH)
     simulated = project.simulated if project else simulated
     timeline = load_timeline(near, probe, simulated=simulated, progress=progress)
     slots, problems = timeline.archive.ion_slots, list(timeline.archive.problems)

@@ -26,7 +26,7 @@ the stage sees them fail."""
 _NEIGHBOURS: Final = {SW: (MSH,), IF: (MSH,), MSH: (SW, IF, MSP, MSP), MSP: (MSH,)}
 _LONGEST_PASTED: Final = 12
 _BETWEEN_VISITS: Final = 80
-_PASTED_WEIGHT: Final = 0.5
+_PASTED_WEIGHT: Final = 2.0
 _PENALTY: Final = 20.0
 """Pulls the weights towards those that leave the network's answer as it is."""
 _MIXED_WEIGHT: Final = 1.0
@@ -59,7 +59,7 @@ def mixtures(each: Pass) -> Mask:
     first, stop = runs(each.truth)
     codes = np.pad(each.truth[first], 1, constant_values=UNK)
     beside = np.isin(codes[:-2], (MSH, MSP)) | np.isin(codes[2:], (MSH, MSP))
-    return (each.truth == UNK) & np.repeat(beside, stop - first)
+    return np.asarray((each.truth == UNK) & np.repeat(beside, stop - first))
 
 
 def examples_of(each: Pass, predictor: Predictor) -> Iterator[Example]:
@@ -110,7 +110,7 @@ def _fit_for(inputs: int, examples: Sequence[Example]) -> Weights:
             continue
         for question, features in evidence.features().items():
             asked, yes, weight = _targets(question, example)
-            columns = [np.ones(len(yes)), *features.values(), yes, weight]
+            columns: list[Array] = [np.ones(len(yes)), *features.values(), yes, weight]
             rows.setdefault(question, []).append(np.column_stack(columns)[asked & usable])
             names[question] = [BIAS, *features]
     return {
@@ -134,7 +134,7 @@ def _targets(question: str, example: Example) -> tuple[Mask, Mask, Array]:
 
 def _regress(question: str, names: list[str], table: Array) -> dict[str, float]:
     """On rows of (features, answer, weight). A feature that none of them has gets no weight."""
-    present = np.isfinite(table[:, :-2]).any(axis=0)
+    present = np.asarray(np.isfinite(table[:, :-2]).any(axis=0))
     names = list(compress(names, present))
     features, (yes, weight) = np.nan_to_num(table[:, :-2][:, present]), table[:, -2:].T
     unchanged = np.array([name == "odds" for name in names], float)

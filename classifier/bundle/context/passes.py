@@ -73,8 +73,12 @@ def with_only(evidence: Evidence, inputs: int) -> Evidence:
     if not inputs & SPEED:
         traits[:, 1] = np.nan
     if not inputs & FIELD:
-        field = FieldMeans(field.vector_nt * np.nan, field.strength_nt * np.nan, field.gsm)
+        field = _scaled(field, np.nan)
     return replace(evidence, traits=traits, field=field)
+
+
+def _scaled(field: FieldMeans, factor: float) -> FieldMeans:
+    return FieldMeans(field.vector_nt * factor, field.strength_nt * factor, field.gsm)
 
 
 def picked(pool: Sequence[Evidence], rows: Indices, epoch: Epochs) -> Evidence:
