@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -107,19 +107,25 @@ def _cells(column: Array | TextColumn) -> Iterable[object]:
 def _write_cdf(batch: Batch, months: Iterable[Classified], path: Path, overwrite: bool) -> None:
     tables = [batch.table(each) for each in months]
     provenance = {each.source: each for table in tables for each in table.provenance}
-    models = list(provenance)
-    model = np.concatenate(
-        [np.array([models.index(name) for name in t.models], np.int8)[t.model] for t in tables]
-    )
+    sources = list(provenance)
+    models = list(dict.fromkeys(name for table in tables for name in table.models))
+    provenance_id = [
+        _renumbered(t.provenance_id, [each.source for each in t.provenance], sources)
+        for t in tables
+    ]
     whole = replace(
         tables[0],
         epoch=np.concatenate([table.epoch for table in tables]),
         codes=np.concatenate([table.codes for table in tables]),
         probability=np.concatenate([table.probability for table in tables]),
-        provenance_id=model,
+        provenance_id=np.concatenate(provenance_id),
         provenance=list(provenance.values()),
-        model=model,
+        model=np.concatenate([_renumbered(t.model, t.models, models) for t in tables]),
         models=models,
         sources=list(dict.fromkeys(file for table in tables for file in table.sources)),
     )
     write_label_cdf(path, whole, overwrite=overwrite)
+
+
+def _renumbered(index: Array, names: Sequence[str], every_name: list[str]) -> Array:
+    return np.asarray(np.array([every_name.index(name) for name in names], np.int8)[index])
