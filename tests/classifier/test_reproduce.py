@@ -98,7 +98,7 @@ def test_from_the_server_to_the_report_with_a_stop_between(
         ]
         assert month["bundled"]["spectrum"]["samples"] == (own.codes >= 0).sum()
     scored = [month["bundled"]["compact"]["samples"] for month in report["months"].values()]
-    assert scored == [0, len(truths[1].codes)]
+    assert scored == [0, (truths[1].codes >= 0).sum()]
 
     # Local copies serve as well, and finished models are not trained again.
     shutil.rmtree(folder / "data")

@@ -121,21 +121,19 @@ def _write_plasma(writer: IstpWriter, timeline: Timeline, chosen: Indices) -> No
     gse, gsm = (np.where(own[:, None], field.vector_nt, np.nan) for own in (~field.gsm, field.gsm))
     variables = {
         "b": (field.strength_nt, "Magnetic field strength, mean over the sample", 1e5, "nT"),
-        "b_gse": (gse, "Magnetic field in GSE, mean over the sample", 1e5, "nT"),
-        "b_gsm": (gsm, "Magnetic field in GSM, where the file has no GSE", 1e5, "nT"),
+        "b{}_gse": (gse, "Magnetic field in GSE, mean over the sample", 1e5, "nT"),
+        "b{}_gsm": (gsm, "Magnetic field in GSM, where the file has no GSE", 1e5, "nT"),
         "density": (moments[:, 0], "Ion number density", 1e5, "cm^-3"),
-        "velocity": (moments[:, 1:4], "Ion bulk velocity in GSE, or DBCS if computed", 1e5, "km/s"),
+        "v{}": (moments[:, 1:4], "Ion bulk velocity in GSE, or DBCS if computed", 1e5, "km/s"),
         "t_parallel": (moments[:, 4], "Ion temperature along the field", 1e6, "eV"),
         "t_perpendicular": (moments[:, 5], "Ion temperature across the field", 1e6, "eV"),
-        "position": (position, "Position in GSE, in Earth radii of 6371 km", 100, "Re"),
+        "{}_gse_re": (position, "Position in GSE, in Earth radii of 6371 km", 100, "Re"),
     }
-    known = {name: each for name, each in variables.items() if np.isfinite(each[0]).any()}
-    for name, (values, about, limit, units) in known.items():
-        more: dict[str, str | None] = {"UNITS": units}
-        if values.ndim > 1:
-            more |= {"LABL_PTR_1": f"{name}_axis", "LABLAXIS": None, "DISPLAY_TYPE": "stack_plot"}
-            writer.texts(f"{name}_axis", [f"{name} {axis}" for axis in "xyz"], f"Axes of {name}")
-        writer.variable(name, values.astype(np.float32), about, (-limit, limit), **more)
+    for name, (values, about, limit, units) in variables.items():
+        if np.isfinite(values).any():
+            columns = values.astype(np.float32).reshape(len(chosen), -1).T
+            for axis, column in zip("xyz", columns, strict=False):
+                writer.variable(name.format(axis), column, about, (-limit, limit), UNITS=units)
     if (computed := timeline.computed[chosen]).any():
         about = "1 where the moments were computed from the distribution"
         writer.variable("moments_computed", computed.astype(np.int8), about, (0, 1))

@@ -189,7 +189,7 @@ def test_a_dataset_in_parts(run, edited, timeline, tmp_path, monkeypatch):
     assert np.array_equal(joined["dist"][[0, 25]], source[chosen[[0, 25]]].transpose(0, 3, 2, 1))
     np.testing.assert_array_equal(joined["energy"], timeline.spectra(chosen).energy_ev)
     assert not joined["split"].any(), "one day is never split"
-    assert parts[0]["b_gse"].shape[1] == parts[0]["position"].shape[1] == 3
+    assert {"bz_gse", "x_gse_re"} <= {name for name, _ in parts[0].items()}
     np.testing.assert_array_equal(
         parts[0]["density"].values[:9].ravel(), timeline.moments[chosen[:9], 0]
     )

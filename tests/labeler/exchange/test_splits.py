@@ -63,5 +63,5 @@ def test_real_passes_are_split_by_day_and_carry_what_their_files_have(real_data,
     days, split = utc.days(cdf.varget("Epoch")), cdf.varget("split")
     assert len(set(zip(days.tolist(), split, strict=True))) == len(set(days.tolist()))
     assert set(days[split == 2].astype(str)) == {"2019-01-05"}
-    assert {"b", "b_gsm", "velocity"} <= set(cdf.cdf_info().zVariables)
-    assert not {"density", "position"} & set(cdf.cdf_info().zVariables)
+    assert {"b", "bx_gsm", "vz"} <= set(cdf.cdf_info().zVariables)
+    assert not {"density", "x_gse_re"} & set(cdf.cdf_info().zVariables)
