@@ -1,14 +1,12 @@
 """The disposable store of arrays that are slow to get from the data files."""
 
 import atexit
-import glob
 import hashlib
 import os
 import re
 import shutil
 import tempfile
 import threading
-import time
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -24,14 +22,15 @@ from labeler import folders
 from labeler.arrays import Array
 from labeler.errors import LabelerError
 from labeler.output import atomic_output, why_unwritable
+from labeler.scratch import clear_abandoned
 
-VERSION: Final = 3
+VERSION: Final = 4
 """Raise this when what is stored under a key changes."""
 _LIMIT_VARIABLE: Final = "MMS_LABELER_CACHE_GB"
 _SPARE_VARIABLE: Final = "MMS_LABELER_SPARE_CACHE"
 """Tells child processes of the folder that stands in for a read-only cache."""
 _CHOOSING: Final = threading.Lock()
-_OWN_FILES: Final = ("*/" + "[0-9a-f]" * 32 + ".*", "*/.partial-*/partial.*")
+_OWN_FILES: Final = "*/" + "[0-9a-f]" * 32 + ".*"
 """MMS_LABELER_HOME may be a folder that has a `cache` with other things in it."""
 
 _room = 0
@@ -87,16 +86,9 @@ def limit() -> int:
 
 
 def _entries() -> Iterator[tuple[Path, os.stat_result]]:
-    """With what killed processes left half written, but not what is being written now."""
-    folder = _folder()
-    for pattern in _OWN_FILES:
-        # Path.glob raises if another process removes its scratch folder meanwhile.
-        for name in glob.iglob(pattern, root_dir=folder):  # noqa: PTH207
-            path = folder / name
-            with suppress(OSError):
-                status = path.stat()
-                if path.stem != "partial" or time.time() - status.st_mtime > 3600:
-                    yield path, status
+    for path in _folder().glob(_OWN_FILES):
+        with suppress(OSError):
+            yield path, path.stat()
 
 
 def sizes() -> dict[str, int]:
@@ -112,6 +104,8 @@ def trim(size: int) -> None:
 
     Single field vectors go before all else: they are most of the bytes, and quick to read again.
     """
+    for kind in _folder().glob("*/"):
+        clear_abandoned(kind)
     entries = sorted(_entries(), key=lambda each: (each[0].suffix != ".npy", each[1].st_mtime))
     excess = sum(status.st_size for _, status in entries) - size
     for path, status in entries:

@@ -1,6 +1,6 @@
 """Ion measurements in memory: the one array convention that everything else relies on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final
 
 import numpy as np
@@ -29,6 +29,10 @@ SIMULATED_ATTRIBUTE: Final = "Simulated"
 def in_solar_wind_mode(energy_ev: Floats) -> Mask:
     """Which of (N, 32) energy tables are of FPI's solar-wind mode, which skips the low energies."""
     return energy_ev[:, 0] >= 190
+
+
+def _are_uneven(widths_deg: Floats) -> Mask:
+    return np.asarray(np.abs(widths_deg - 360 / SHAPE[2]).max(axis=1) > 0.1)
 
 
 @dataclass(frozen=True)
@@ -73,13 +77,28 @@ class Distributions:
         before = np.roll(after, 1, axis=1)
         return np.asarray(np.minimum(before, 4 * after) + np.minimum(after, 4 * before)) / 2
 
+    def on_even_azimuths(self) -> "Distributions":
+        """The same ions in 32 equal azimuth bins from 0 to 360 degrees, where bins are uneven."""
+        widths = self.azimuth_widths_deg()
+        uneven = np.flatnonzero(_are_uneven(widths))
+        if not len(uneven):
+            return self
+        step = 360 / SHAPE[2]
+        even = (np.arange(SHAPE[2], dtype=np.float32) + 0.5) * step
+        apart = (self.phi_deg[uneven, :, None] - even + 180) % 360 - 180
+        half = widths[uneven, :, None] / 2
+        overlap = (np.minimum(apart + half, step / 2) - np.maximum(apart - half, -step / 2)).clip(0)
+        psd, phi = self.psd.copy(), self.phi_deg.copy()
+        psd[uneven], phi[uneven] = self.psd[uneven] @ (overlap / step)[:, None], even
+        return replace(self, phi_deg=phi, psd=psd)
+
     def spectra(self) -> Spectra:
         """The solid-angle-weighted mean over the sky, as the moments files define it."""
         weight = np.repeat(np.sin(np.radians(self.theta_deg)), SHAPE[2])
         mean_psd = self.psd.reshape(-1, weight.size) @ (weight / weight.sum())
         mean_psd = mean_psd.reshape(-1, CHANNELS)
         widths = self.azimuth_widths_deg()
-        if (uneven := np.ptp(widths, axis=1) > 0.1).any():
+        if (uneven := _are_uneven(widths)).any():
             rings = (weight[:: SHAPE[2]] / weight[:: SHAPE[2]].sum()) @ self.psd[uneven]
             share = widths[uneven] / widths[uneven].sum(axis=1, keepdims=True)
             mean_psd[uneven] = np.einsum("nep,np->ne", rings, share)

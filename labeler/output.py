@@ -1,13 +1,15 @@
 """Writing files so that a half-written one never looks whole."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from labeler.data_names import DATA_NAME
 from labeler.errors import LabelerError, option
+from labeler.scratch import clear_abandoned, scratch_folder
+
+_cleared: set[Path] = set()
 
 
 class WriteError(LabelerError):
@@ -56,8 +58,12 @@ def atomic_output(path: Path, *, overwrite: bool = True, durable: bool = True) -
     try:
         _check_free(path, overwrite)
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as folder:
-            scratch = Path(folder, "partial" + path.suffix.lower())
+        # Files that need not last come in thousands, so their folder is listed only once.
+        if durable or path.parent not in _cleared:
+            _cleared.add(path.parent)
+            clear_abandoned(path.parent)
+        with scratch_folder(path.parent) as folder:
+            scratch = folder / ("partial" + path.suffix.lower())
             yield scratch
             if durable:
                 with scratch.open("rb+") as written:

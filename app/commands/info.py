@@ -13,8 +13,9 @@ from app.commands.common import (
 def info(
     paths: DataPaths = None, start: Start = None, stop: Stop = None, probe: Probe = None
 ) -> None:
-    """Print what the data cover, how much is labelled, and which files have problems."""
+    """Print what the data cover, how much is labelled, and which files are not used."""
     from labeler.archive.timeline import load_timeline
+    from labeler.errors import listed
     from labeler.selection.coverage import describe_coverage, describe_labels
     from labeler.selection.selection import selected
 
@@ -31,6 +32,8 @@ def info(
             typer.echo(describe_coverage(timeline, *span))
             if chosen.project:
                 typer.echo(describe_labels(chosen.project, timeline, *span))
+    if chosen.archive.unused:
+        typer.echo("Not used:" + listed(chosen.archive.unused))
     if not found and not problems:
         raise chosen.empty(problems)
     finish(problems)

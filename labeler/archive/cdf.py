@@ -1,17 +1,20 @@
 """cdflib, made safe on damaged files and quick on repeated reads."""
 
+import errno
+import gzip
 import io
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Final
 
 import cdflib
 import numpy as np
 
-from labeler.arrays import Array, Epochs, Floats
+from labeler.arrays import Array, Epochs, Floats, containing
 from labeler.errors import LabelerError
 from labeler.ions import SIMULATED_ATTRIBUTE
 
@@ -24,6 +27,10 @@ _MAX_ENTRIES = 100_000
 _COMPRESSED = b"\xcc\xcc\x00\x01"
 _READ_AHEAD_BYTES = 2**19
 _TT2000 = 33
+_PAD_SPARSE = 1
+_LIMITS = {"VALIDMIN": -np.inf, "VALIDMAX": np.inf}
+_CHECKED_VALUES = 2**19
+_MOST_HASHED_BYTES = 2**24
 _Blocks = tuple[list[int], list[int], list[int]]
 
 
@@ -33,6 +40,17 @@ class Unreadable(LabelerError):
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(f"{path}: {cause}")
         self.cause = cause
+
+
+class Damaged(Unreadable):
+    """The fault is in the file's bytes, so reading it again would give the same."""
+
+
+def _is_io_failure(error: BaseException) -> bool:
+    """cdflib and gzip raise OSError for bad bytes too, and so does a seek to an absurd place."""
+    if not isinstance(error, OSError) or isinstance(error, gzip.BadGzipFile):
+        return False
+    return type(error) is not OSError or error.errno not in (None, errno.EINVAL)
 
 
 class _Reader(cdflib.CDF):  # type: ignore[misc]
@@ -53,7 +71,7 @@ class _Reader(cdflib.CDF):  # type: ignore[misc]
     def _check_count(self, at: int, limit: int, what: str) -> None:
         self._f.seek(at)
         if (count := int.from_bytes(self._f.read(4), "big", signed=True)) > limit:
-            raise Unreadable(
+            raise Damaged(
                 self._path, f"a header claims {count:,} {what}, over the limit of {limit:,}"
             )
 
@@ -98,18 +116,32 @@ class _Reader(cdflib.CDF):  # type: ignore[misc]
         shape = [n for n, varies in zip(vdr.dim_sizes, vdr.dim_vary, strict=False) if varies]
         return self._read_data(content, vdr.data_type, count, vdr.num_elements, shape)
 
-    def whole_records(self, head: int) -> int:
-        """How many leading records of the variable with this index can be read."""
+    def whole_blocks(self, head: int) -> _Blocks:
+        """Offsets, first records and last records of the blocks in this index that can be read."""
         if head not in self._indexes:
             offsets, firsts, lasts = blocks = ([], [], [])  # type: _Blocks
-            with suppress(ValueError, OSError, RecursionError):
+            try:
                 self._read_vxrs(head, vvr_offsets=offsets, vvr_start=firsts, vvr_end=lasts)
+            except (ValueError, OSError, RecursionError) as error:
+                if _is_io_failure(error):
+                    raise
             if self.size < self.stated_size:
                 whole = next((i for i, at in enumerate(offsets) if self._is_cut(at)), len(offsets))
                 del offsets[whole:], firsts[whole:], lasts[whole:]
             self._indexes[head] = blocks
-        lasts = self._indexes[head][2]
-        return lasts[-1] + 1 if lasts else 0
+        return self._indexes[head]
+
+    @cached_property
+    def limits(self) -> dict[tuple[str, int], Any]:
+        """VALIDMIN and VALIDMAX by variable number. cdflib would walk every attribute for each."""
+        found, position = {}, self._first_adr
+        for _ in range(self._num_att):
+            attribute = self._read_adr(position)
+            at, position = attribute.first_z_entry, attribute.next_adr_loc
+            for _ in range(attribute.num_z_entry if attribute.name in _LIMITS else 0):
+                entry = self._read_aedr(at)
+                found[attribute.name, entry.entry_num], at = entry.entry, entry.next_aedr
+        return found
 
     def _is_cut(self, offset: int) -> bool:
         self._f.seek(offset)
@@ -117,17 +149,20 @@ class _Reader(cdflib.CDF):  # type: ignore[misc]
 
 
 class CdfFile:
-    """One open file, for one thread. Every failure is an `Unreadable` that gives the cause."""
+    """One open file, for one thread. Every failure is an `Unreadable` that gives the cause.
+
+    Only `Damaged` may be worked around. Any other may pass, and must never shape a stored result.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         with self._explained("it is not a CDF file"):
             if not path.stat().st_size:
-                raise Unreadable(path, "the file is empty")
+                raise Damaged(path, "the file is empty")
             with path.open("rb") as stream:
                 head = stream.read(64)
             if head.lstrip().startswith(b"<"):
-                raise Unreadable(path, "it is a web page, not a CDF file; download it again")
+                raise Damaged(path, "it is a web page, not a CDF file; download it again")
         with self._explained(
             "it is compressed as a whole, and cut off or damaged"
             if head[4:8] == _COMPRESSED
@@ -145,8 +180,8 @@ class CdfFile:
         for _ in range(min(self._cdf._num_zvariable, _MAX_ENTRIES)):
             try:
                 header = self._cdf._read_vdr(position)
-            except Exception:
-                if self.cut_off:
+            except Exception as error:
+                if self.cut_off and not _is_io_failure(error):
                     return
                 raise
             self.names.append(header.name)
@@ -160,8 +195,9 @@ class CdfFile:
         except LabelerError:
             raise
         except Exception as error:  # cdflib raises whatever the damaged bytes lead it to.
-            reason = error.strerror if isinstance(error, OSError) and error.filename else None
-            raise Unreadable(self.path, reason or cause) from error
+            if isinstance(error, OSError) and _is_io_failure(error):
+                raise Unreadable(self.path, error.strerror or str(error)) from error
+            raise Damaged(self.path, cause) from error
 
     @property
     def cut_off(self) -> str:
@@ -191,7 +227,7 @@ class CdfFile:
 
     def _header(self, name: str) -> Any:
         if name not in self:
-            raise Unreadable(self.path, self.cut_off or f"it has no variable {name}")
+            raise Damaged(self.path, self.cut_off or f"it has no variable {name}")
         return self._headers[name.lower()]
 
     def record_shape(self, name: str) -> tuple[int, ...]:
@@ -201,7 +237,7 @@ class CdfFile:
 
     def check_shape(self, name: str, expected: tuple[int, ...]) -> None:
         if (shape := self.record_shape(name)) != expected:
-            raise Unreadable(self.path, f"{name} has the shape {shape}, not {expected}")
+            raise Damaged(self.path, f"{name} has the shape {shape}, not {expected}")
 
     def varies(self, name: str) -> bool:
         """Whether the variable has a value for each record, rather than one for all."""
@@ -211,25 +247,26 @@ class CdfFile:
         """How many records can be read, which is fewer than stated in a cut-off file."""
         header = self._header(name)
         if header.max_rec >= MAX_RECORDS:
-            raise Unreadable(
+            raise Damaged(
                 self.path,
                 f"{name} claims {header.max_rec + 1:,} records, over the limit of {MAX_RECORDS:,}",
             )
         if header.max_rec < 0 or header.sparse:
             return max(int(header.max_rec) + 1, 0)
         with self._explained(f"{name} is damaged"):
-            return int(min(header.max_rec + 1, self._cdf.whole_records(header.head_vxr)))
+            _, _, lasts = self._cdf.whole_blocks(header.head_vxr)
+            return int(min(header.max_rec, lasts[-1]) + 1) if lasts else 0
 
     def read(self, name: str, first: int = 0, stop: int | None = None) -> Array:
         """Records [first, stop), always with a leading record axis."""
         shape, available = self.record_shape(name), self.records(name)
         stop = available if stop is None else stop
         if stop > available:
-            raise Unreadable(self.path, self.cut_off or f"{name} has only {available:,} records")
+            raise Damaged(self.path, self.cut_off or f"{name} has only {available:,} records")
         if stop <= first:
             return np.empty((0, *shape))
         if not 0 < math.prod(shape) * (stop - first) <= MAX_READ_VALUES:
-            raise Unreadable(self.path, f"{name} claims an absurd size, {(available, *shape)}")
+            raise Damaged(self.path, f"{name} claims an absurd size, {(available, *shape)}")
         with self._explained(f"{name} is damaged"):
             values = self._cdf._read_vardata(self._header(name), startrec=first, endrec=stop - 1)
             return np.asarray(values).reshape(stop - first, *shape)
@@ -242,9 +279,47 @@ class CdfFile:
             values = np.where(values < -1e29, np.float32("nan"), values)
         return values
 
+    def measurements(self, name: str, first: int = 0, stop: int | None = None) -> Floats:
+        """Like `floats`, with NaN too outside VALIDMIN..VALIDMAX and in absent sparse records."""
+        values = self.floats(name, first, stop)
+        least, most = (self._limit(name, key) for key in _LIMITS)
+        if values.size and not least.max() <= values.min() <= values.max() <= most.min():
+            values = np.where((values < least) | (values > most), np.float32("nan"), values)
+        if (header := self._header(name)).sparse == _PAD_SPARSE and len(values):
+            _, firsts, lasts = map(np.array, self._cdf.whole_blocks(header.head_vxr))
+            values = values.copy()
+            values[containing(firsts, lasts + 1, first + np.arange(len(values))) < 0] = np.nan
+        return values
+
+    def _limit(self, name: str, key: str) -> Array:
+        """One number, or one for each value of a record. Anything else sets no limit."""
+        with suppress(Damaged), self._explained("its attributes are damaged"):
+            given = np.asarray(self._cdf.limits.get((key, self._header(name).variable_number)))
+            if given.dtype.kind in "iuf" and given.shape in ((), (1,), self.record_shape(name)):
+                return given
+        return np.array(_LIMITS[key])
+
+    def check_ends(self) -> None:
+        """Read the last records of every variable, where a broken download shows.
+
+        A small file's checksum is tested too, if it has one.
+        """
+        if self.cut_off:
+            raise Damaged(self.path, self.cut_off)
+        with self._explained("its checksum cannot be read"):
+            hashed = self._cdf._md5 and self._cdf.size < _MOST_HASHED_BYTES
+            if hashed and not self._cdf._compressed and not self._cdf._md5_validation():
+                raise Damaged(self.path, "its checksum is wrong")
+        for name in self.names:
+            stop = self._header(name).max_rec + 1
+            count = _CHECKED_VALUES // max(math.prod(self.record_shape(name)), 1) + 1
+            self.read(name, max(stop - count, 0), stop)
+        if not (epoch := self.epochs()).size or not epoch[-1]:
+            raise Damaged(self.path, "its times are missing, or zeros")
+
     def epochs(self, name: str = "Epoch") -> Epochs:
         if self._header(name).data_type != _TT2000 or self.record_shape(name):
-            raise Unreadable(self.path, f"{name} is not a list of TT2000 times")
+            raise Damaged(self.path, f"{name} is not a list of TT2000 times")
         return self.read(name).astype(np.int64, copy=False)
 
     def close(self) -> None:

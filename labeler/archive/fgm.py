@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labeler import utc
-from labeler.archive.cdf import CdfFile, Unreadable
+from labeler.archive.cdf import CdfFile, Damaged
 from labeler.archive.files import DataFile
 from labeler.archive.records import usable_records
 from labeler.arrays import Epochs, Floats
@@ -32,10 +32,11 @@ def read_field(file: DataFile) -> FieldRecords:
         return f"mms{file.probe}_fgm_{quantity}_{file.rate}_l2"
 
     with CdfFile(file.path) as cdf:
-        frame = "gsm" if name("b_gse") not in cdf and name("b_gsm") in cdf else "gse"
-        variable = name(f"b_{frame}")
+        # CDAWeb's subsets may hold only the "clean" copy, which has fill for flagged vectors.
+        frames = {name(f"b_{f}") + end: f for f in ("gse", "gsm") for end in ("", "_clean")}
+        variable = next((each for each in frames if each in cdf), name("b_gse"))
         cdf.check_shape(variable, (4,))
-        field = cdf.floats(variable)
+        field = cdf.measurements(variable)
         epoch, records, problems = usable_records(cdf, file, len(field))
         good = np.isfinite(field @ np.ones(4, np.float32))
         if name("flag") in cdf:
@@ -46,7 +47,7 @@ def read_field(file: DataFile) -> FieldRecords:
         return FieldRecords(
             epoch[keep],
             field.take(records[keep], axis=0),
-            frame.upper(),
+            frames[variable].upper(),
             *_position(cdf, name("r_gse")),
             cdf.simulated,
             problems,
@@ -54,8 +55,8 @@ def read_field(file: DataFile) -> FieldRecords:
 
 
 def _position(cdf: CdfFile, name: str) -> tuple[Epochs, Floats]:
-    with suppress(Unreadable):
-        epoch, position = cdf.epochs("Epoch_state"), cdf.floats(name)
+    with suppress(Damaged):
+        epoch, position = cdf.epochs("Epoch_state"), cdf.measurements(name)
         if position.shape == (len(epoch), 4):
             good = np.isfinite(position).all(axis=1) & (epoch > utc.EARLIEST)
             return epoch[good], position[good, :3]

@@ -2,12 +2,14 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Final
 
 import numpy as np
 
 from labeler import utc
+from labeler.archive.cdf import Unreadable
 from labeler.archive.field_means import FieldMeans, second_sums
 from labeler.archive.files import DataFile
 from labeler.archive.summaries import VECTOR, FieldSummary, field_vectors
@@ -51,7 +53,10 @@ class Field:
         """Times and (N, 4) vectors in nT: burst data where there are any, else survey data."""
         merged: Array = np.empty(0, VECTOR)
         for index in sorted(self._overlapping(start, stop), key=lambda i: self.files[i].burst):
-            stored = self._vectors(self.files[index])
+            try:
+                stored = self._vectors(self.files[index])
+            except Unreadable:  # The file has gone since it was summarised.
+                continue
             # NumPy's search would first copy the whole strided column out of the mapped file.
             part = stored[bisect_left(stored["epoch"], start) : bisect_left(stored["epoch"], stop)]
             if len(merged):
@@ -77,7 +82,9 @@ class Field:
             for index in indices:
                 part = slice(*np.searchsorted(epoch, self._extent[index] - [SAMPLE_NS, 0]))
                 if part.start < part.stop:
-                    sums[part] += self._second_sums(self.files[index]).over_samples(epoch[part])
+                    with suppress(Unreadable):
+                        seconds = self._second_sums(self.files[index])
+                        sums[part] += seconds.over_samples(epoch[part])
             covered = sums[:, 4] > 0.5
             np.divide(sums[:, :4], sums[:, 4:], out=means, where=covered[:, None])
             gsm[covered] = in_gsm

@@ -38,8 +38,6 @@ class SecondSums:
 
     def over_samples(self, epoch: Epochs) -> Array:
         """(N, 5) sums over samples. A second that a sample's edge cuts is shared out."""
-        if not len(self.first):
-            return np.zeros((len(epoch), 5))
         second = np.searchsorted(self.last, epoch)
         total = np.zeros((len(epoch), 5))
         for step in range(SAMPLE_NS // utc.SECOND + 2):
@@ -62,7 +60,6 @@ def second_sums(file: DataFile) -> SecondSums:
     columns = [np.add.reduceat(values, first) for values in vectors["field_nt"].T]
     sums = np.column_stack([*columns, stop - first]).astype(np.float32)
     made = SecondSums(epoch[first], epoch[stop - 1], sums)
-    if len(epoch):
-        with suppress(WriteError):
-            cache.save(entry, vars(made))
+    with suppress(WriteError):
+        cache.save(entry, vars(made))
     return made

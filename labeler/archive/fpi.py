@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 
 from labeler import utc
-from labeler.archive.cdf import CdfFile, Unreadable
+from labeler.archive.cdf import CdfFile, Damaged, Unreadable
 from labeler.archive.files import DIST, DataFile
 from labeler.archive.flags import DIST_SHIFT, REPORTED
 from labeler.archive.moments import compute_moments
@@ -91,7 +91,7 @@ class IonFile:
         depends = [str(attributes.get(f"DEPEND_{n}", a)) for n, a in enumerate(archive_order, 1)]
         order = [next((a for a in _AXES if a in depend.lower()), "") for depend in depends]
         if sorted(order) != sorted(_AXES):
-            raise Unreadable(self.file.path, f"{self._main} has unknown axes, {depends}")
+            raise Damaged(self.file.path, f"{self._main} has unknown axes, {depends}")
         self._cdf.check_shape(self._main, tuple(SHAPE[_AXES.index(axis)] for axis in order))
         return (0, *(1 + order.index(axis) for axis in _AXES))
 
@@ -99,9 +99,11 @@ class IonFile:
         """(count, width) values, with NaN for records that a cut-off file has lost."""
         name = self._name(quantity)
         self._cdf.check_shape(name, (width,) if width > 1 else ())
-        stored = self._cdf.floats(name).reshape(-1, width)[:count]
+        # An azimuth a little past its stated limit is still a direction.
+        read = self._cdf.floats if quantity == "phi" else self._cdf.measurements
+        stored = read(name).reshape(-1, width)[:count]
         if not len(stored):
-            raise Unreadable(self.file.path, self._cdf.cut_off or f"{name} is empty")
+            raise Damaged(self.file.path, self._cdf.cut_off or f"{name} is empty")
         values = np.full((count, width), np.nan, np.float32)
         values[: len(stored) if self._cdf.varies(name) else count] = stored
         return values
@@ -123,8 +125,8 @@ class IonFile:
 
     def _read_psd(self, records: Indices) -> Floats:
         if (np.diff(records) == 1).all():
-            with suppress(Unreadable):
-                stored = self._cdf.floats(self._main, int(records[0]), int(records[-1]) + 1)
+            with suppress(Damaged):
+                stored = self._cdf.measurements(self._main, int(records[0]), int(records[-1]) + 1)
                 return np.ascontiguousarray(stored.transpose(self._axes))
         if len(records) > 1:
             return np.concatenate([self._read_psd(record) for record in records[:, None]])
@@ -170,7 +172,7 @@ class IonFile:
         for quantity, width in _MOMENT_VARIABLES:
             try:
                 columns.append(self._per_sample(quantity, width))
-            except Unreadable:
+            except Damaged:
                 columns.append(np.full((len(self), width), np.nan, np.float32))
         return np.hstack(columns)
 
@@ -178,7 +180,7 @@ class IonFile:
         """(N,) uint32 as `labeler.archive.flags` has them; zeros if the file has no flags."""
         try:
             stored = self._per_record("errorflags", int(self._records.max()) + 1, 1)
-        except Unreadable:
+        except Damaged:
             return np.zeros(len(self), np.uint32)
         values = stored[self._records, 0]
         known = (values >= 0) & (values < 1 << DIST_SHIFT)  # Not fill, and not lost.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from labeler import utc
-from labeler.archive.cdf import CdfFile, Unreadable
+from labeler.archive.cdf import CdfFile, Damaged
 from labeler.archive.files import DataFile
 from labeler.arrays import Epochs, Indices
 from labeler.words import counted
@@ -17,10 +17,10 @@ def usable_records(cdf: CdfFile, file: DataFile, count: int) -> tuple[Epochs, In
         problems.append(f"it has {len(epoch):,} times, but values for {count:,}")
     epoch = epoch[:count]
     if not len(epoch):
-        raise Unreadable(file.path, cdf.cut_off or "it has no records")
+        raise Damaged(file.path, cdf.cut_off or "it has no records")
     plausible = np.flatnonzero((epoch > file.start - utc.DAY) & (epoch < file.latest + utc.DAY))
     if not len(plausible):
-        raise Unreadable(file.path, "its times are all fill, or far from the time in its name")
+        raise Damaged(file.path, "its times are all fill, or far from the time in its name")
     if len(plausible) < len(epoch):
         missing = len(epoch) - len(plausible)
         problems.append(f"it has {counted(missing, 'record')} with no valid time, left out")

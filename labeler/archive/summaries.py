@@ -1,7 +1,7 @@
 """What the timeline needs from each file, read once and then kept in the cache."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Final, TypeVar
@@ -9,7 +9,7 @@ from typing import Any, Final, TypeVar
 import numpy as np
 
 from labeler import cache, utc
-from labeler.archive.cdf import Unreadable
+from labeler.archive.cdf import Damaged, Unreadable
 from labeler.archive.fgm import read_field
 from labeler.archive.files import DIST, DataFile, IonSlot
 from labeler.archive.fpi import MOMENTS, IonFile
@@ -37,6 +37,8 @@ class Summary:
     simulated: bool = False
     causes: Array = _empty(str, 2)
     """Rows of (file name, what is wrong with it)."""
+    io_failed: bool = False
+    """A file was out of reach, so this is not cached, and another try may give more."""
 
     def problems(self, source: Source) -> list[Problem]:
         paths = {file.path.name: file.path for file in files_of(source)}
@@ -91,19 +93,10 @@ def _cached(kind: type[S], source: Source, build: Callable[[], S]) -> S:
         values: dict[str, Any] = {k: v.item() if v.ndim == 0 else v for k, v in stored.items()}
         return kind(**values)
     summary = build()
-    # A file that failed may only have been out of reach, so it is tried again next time.
-    if all(_can_open(file.path) for file in files_of(source)):
+    if not summary.io_failed:
         with suppress(WriteError):  # With no room for a cache, data still open.
             cache.save(_entry(source), vars(summary))
     return summary
-
-
-def _can_open(path: Path) -> bool:
-    try:
-        path.open("rb").close()
-    except OSError:
-        return False
-    return True
 
 
 def summarise(source: Source) -> Summary:
@@ -119,14 +112,15 @@ def field_summary(file: DataFile) -> FieldSummary:
 
 
 def field_vectors(file: DataFile) -> Array:
-    """Every good vector of a summarised file, as `VECTOR` rows mapped from the cache."""
+    """Every good vector of a summarised file, as `VECTOR` rows mapped from the cache.
+
+    Raises `Unreadable` if the cache has dropped them and the file is out of reach.
+    """
     try:
         return np.asarray(np.load(_entry(file, ".npy"), mmap_mode="r"))
     except Exception:  # It was dropped, or its header is damaged and may raise anything.
-        with suppress(Unreadable):
-            record = read_field(file)
-            return _keep_vectors(file, record.epoch, record.field_nt)
-        return np.empty(0, VECTOR)  # The file has gone since it was summarised.
+        record = read_field(file)
+        return _keep_vectors(file, record.epoch, record.field_nt)
 
 
 def _keep_vectors(file: DataFile, epoch: Epochs, field_nt: Floats) -> Array:
@@ -145,27 +139,28 @@ def _summarise_ions(slot: IonSlot) -> IonSummary:
     causes: list[tuple[DataFile, str]] = []
     parts: list[tuple[Epochs, Floats, Floats, Floats, Mask]] = []
     flagged: list[tuple[Epochs, Array]] = []
-    dist_epoch, simulated = np.empty(0, np.int64), False
+    dist_epoch, simulated, io_failed = np.empty(0, np.int64), False, False
     for file in reversed(slot.files):
-        with ExitStack() as stack:
-            try:
-                ions = stack.enter_context(IonFile(file))
+        try:
+            with IonFile(file) as ions:
+                raised = ions.flags()
                 # Inflating distributions is slow, and needless where the moments file has it all.
                 covered = parts and len(Samples(ions.epoch).matching(parts[0][0])[0]) == len(ions)
                 if not covered:
                     spectra, moments = ions.spectra_and_moments()
                     computed = np.full(len(ions), file.product == DIST)
                     parts.append((ions.epoch, ions.energy_ev, spectra.flux, moments, computed))
-            except Unreadable as error:
-                causes.append((file, error.cause))
-                continue
-            causes += [(file, cause) for cause in ions.problems]
-            simulated |= ions.simulated
-            flagged.append((ions.epoch, ions.flags()))
-            if file.product == DIST:
-                dist_epoch = ions.epoch
+        except Unreadable as error:
+            causes.append((file, error.cause))
+            io_failed |= not isinstance(error, Damaged)
+            continue
+        causes += [(file, cause) for cause in ions.problems]
+        simulated |= ions.simulated
+        flagged.append((ions.epoch, raised))
+        if file.product == DIST:
+            dist_epoch = ions.epoch
     if not parts:
-        return IonSummary(causes=_causes(causes))
+        return IonSummary(causes=_causes(causes), io_failed=io_failed)
     epochs, *columns = zip(*parts, strict=True)
     epoch, chosen = merge_epochs(epochs, [False] * len(parts))
     energy, flux, moments, computed = (np.concatenate(column)[chosen] for column in columns)
@@ -174,9 +169,8 @@ def _summarise_ions(slot: IonSlot) -> IonSummary:
     for times, raised in flagged:
         here, there = Samples(epoch).matching(times)
         flags[here] |= raised[there]
-    return IonSummary(
-        epoch, simulated, _causes(causes), tables, table, flux, moments, dist_epoch, flags, computed
-    )
+    about = epoch, simulated, _causes(causes), io_failed
+    return IonSummary(*about, tables, table, flux, moments, dist_epoch, flags, computed)
 
 
 def distinct_rows(rows: Floats) -> tuple[Floats, Array]:
@@ -190,7 +184,8 @@ def _summarise_field(file: DataFile) -> FieldSummary:
     try:
         record = read_field(file)
     except Unreadable as error:
-        return FieldSummary(causes=_causes([(file, error.cause)]))
+        causes = _causes([(file, error.cause)])
+        return FieldSummary(causes=causes, io_failed=not isinstance(error, Damaged))
     epoch, field_nt = record.epoch, record.field_nt
     if not len(epoch):
         return FieldSummary(causes=_causes([(file, "every vector in it is fill or flagged")]))

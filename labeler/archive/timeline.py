@@ -102,7 +102,7 @@ def load_timeline(
     for done, source in enumerate(sources):
         progress(done / len(sources), files_of(source)[0].path.name)
         summaries[source] = summarise(source)
-    return join(probe, summaries, archive.problems, simulated)
+    return join(probe, summaries, archive.problems, simulated, archive.unused)
 
 
 def join(
@@ -110,6 +110,7 @@ def join(
     summaries: Mapping[Source, Summary],
     problems: Iterable[Problem] = (),
     simulated: bool | None = None,
+    unused: tuple[Problem, ...] = (),
 ) -> Timeline:
     """Simulated and real data never mix: real data win unless `simulated` says which to take."""
     problems = [*problems, *(p for s, summary in summaries.items() for p in summary.problems(s))]
@@ -158,7 +159,7 @@ def join(
         *_locate_distributions(samples, slots),
         union(*np.array(bursts, np.int64).reshape(-1, 2).T),
         Field(fields),
-        Archive(tuple(sorted(used, key=lambda file: file.start)), tuple(problems)),
+        Archive(tuple(sorted(used, key=lambda file: file.start)), tuple(problems), unused),
         simulated,
     )
 

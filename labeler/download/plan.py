@@ -150,7 +150,8 @@ def _listing(order: Order, progress: Progress, notify: Notify) -> tuple[str, lis
 
 
 def _by_slot(roots: Sequence[Path]) -> dict[tuple[Series, int], DataFile]:
-    return {(Series(f.probe, f.product, f.burst), f.start): f for f in scan(roots).files}
+    whole = (file for file in scan(roots).files if file.subset_stop is None)
+    return {(Series(f.probe, f.product, f.burst), f.start): f for f in whole}
 
 
 def _serves_as(copy: DataFile, file: Listed) -> bool:

@@ -12,7 +12,7 @@ from labeler.classes import UNLABELLED, counts_text
 from labeler.errors import LabelerError, listed
 from labeler.project.project import Project
 
-_LISTED_STRETCHES = 20
+_MOST_LISTED = 20
 
 
 def describe_coverage(timeline: Timeline, start: int, stop: int) -> str:
@@ -36,7 +36,7 @@ def describe_coverage(timeline: Timeline, start: int, stop: int) -> str:
             lines.append(f"  {name:8} none")
             continue
         lines.append(f"  {name:8} {utc.duration(int((stops - starts).sum()))}{note}")
-        if len(starts) > _LISTED_STRETCHES:
+        if len(starts) > _MOST_LISTED:
             lines[-1] += f", in {len(starts):,} stretches within"
             starts, stops = starts[:1], stops[-1:]
         lines += [
@@ -59,6 +59,7 @@ def nothing_found(
     reasons = listed(archive.problems)
     files, whose = archive.select(probe).files, f"MMS{probe}" if probe else "MMS"
     if not files:
+        reasons += listed(archive.unused[:_MOST_LISTED])
         return LabelerError(
             f"no usable {whose} dis-dist, dis-moms or FGM files were found{reasons}"
         )

@@ -12,7 +12,7 @@ from typing import Any, Final
 import numpy as np
 from cdflib import cdfwrite
 
-from labeler import utc
+from labeler import identity, utc
 from labeler.arrays import Array, Epochs
 from labeler.classes import REGIONS, TOKENS
 from labeler.exchange.table import LabelTable
@@ -24,12 +24,15 @@ SIMULATED_WARNING: Final = "SIMULATED: made from simulated data, not from measur
 
 _ISTP_NAME = re.compile(r"([a-z0-9-]+(?:_[a-z0-9-]+){2})_(\d{8})_v(\d+)", re.ASCII)
 _TYPES: Final = {
-    np.dtype(np.int8): ("CDF_INT1", -128, "I4"),
+    np.dtype(np.int8): ("CDF_BYTE", -128, "I4"),
     np.dtype(np.int32): ("CDF_INT4", -(2**31), "I11"),
     np.dtype(np.float32): ("CDF_REAL4", -1e31, "E12.4"),
     np.dtype(np.int64): ("CDF_TIME_TT2000", -(2**63), "A29"),
 }
-"""For each array type: its CDF type, ISTP's fill value for it, and its format."""
+"""For each array type: its CDF type, ISTP's fill value for it, and its format.
+
+pyspedas turns the fill of any CDF_INT type into 0, which is SW, but leaves CDF_BYTE alone.
+"""
 
 
 class Records:
@@ -156,7 +159,6 @@ def global_attributes(
     table: LabelTable, path: Path, product: str = "regions"
 ) -> dict[str, list[str]]:
     """ISTP's attributes, and ours. A list of records is one entry of JSON, which is ASCII."""
-    authors = ", ".join(dict.fromkeys(each.author for each in table.provenance)) or "unknown"
     software = f"MMS Labeler {version('mms-labeler')}"
     warning = [SIMULATED_WARNING] if table.simulated else []
     first_day = utc.iso(table.epoch[0])[:10].replace("-", "")
@@ -175,8 +177,8 @@ def global_attributes(
         "Logical_source": [source],
         "Logical_source_description": ["Plasma region of each 4.5 s FPI ion sample"],
         "Logical_file_id": [f"{source}_{day}_v{file_version}"],
-        "PI_name": [_ascii(authors)],
-        "PI_affiliation": ["Not recorded"],
+        "PI_name": [_ascii(identity.author_name())],
+        "PI_affiliation": [_ascii(identity.affiliation() or "Not recorded")],
         "TEXT": [*warning, "Plasma regions as defined by Olshevsky et al. 2021, JGR 126."],
         "Acknowledgement": ["Please acknowledge the labels' authors, and the MMS FPI team."],
         "Rules_of_use": ["MMS data are public. Ask the labels' authors for their terms."],
@@ -192,6 +194,7 @@ def global_attributes(
         "Parents": [f"CDF>{file.path.stem}" for file in table.sources],
         "Models": [_ascii(model) for model in table.models],
         "Classes": [json.dumps([vars(region) for region in table.classes])],
+        "Label_authors": [*dict.fromkeys(_ascii(p.author) for p in table.provenance if p.author)],
         "Label_provenance": [provenance_text(table.provenance)],
         "Notes": [json.dumps([vars(note) for note in table.notes])] if table.notes else [],
         SIMULATED_ATTRIBUTE: warning,
@@ -210,8 +213,8 @@ def _ascii(text: str) -> str:
 def write_labels(writer: IstpWriter, table: LabelTable) -> None:
     """The variables of the label file. Datasets have them too."""
 
-    def indices(values: Array, dtype: type[np.signedinteger[Any]]) -> Array:
-        return np.where(values < 0, np.iinfo(dtype).min, values.astype(dtype))
+    def indices(values: Array) -> Array:
+        return np.where(values < 0, np.int8(-128), values.astype(np.int8))
 
     by_code = sorted(table.classes, key=lambda region: region.code)
     writer.epoch(table.epoch)
@@ -244,7 +247,7 @@ def write_labels(writer: IstpWriter, table: LabelTable) -> None:
     writer.texts("region_name", [TOKENS[code] for code in REGIONS], "Columns of probability")
     writer.variable(
         "origin",
-        indices(table.origins, np.int8),
+        indices(table.origins),
         "How the label was made",
         (0, len(Origin) - 1),
         VAR_NOTES=", ".join(f"{origin.value} {origin.name.lower()}" for origin in Origin),
@@ -258,14 +261,14 @@ def write_labels(writer: IstpWriter, table: LabelTable) -> None:
     )
     writer.variable(
         "provenance",
-        indices(table.provenance_id, np.int32),
+        np.maximum(table.provenance_id, -1).astype(np.int32),
         "Who made the label, when, and from what",
-        (0, max(len(table.provenance), 1)),
-        VAR_NOTES="A place in the list in the global attribute Label_provenance, from 0",
+        (-1, len(table.provenance)),
+        VAR_NOTES="A place in the list in the global attribute Label_provenance; -1 none",
     )
     writer.variable(
         "model",
-        indices(table.model, np.int8),
+        indices(table.model),
         "The model that gave the probabilities",
         (0, max(len(table.models), 1)),
         VAR_NOTES="The number of an entry of the global attribute Models, from 0",

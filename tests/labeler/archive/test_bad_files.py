@@ -110,10 +110,12 @@ def test_wrongly_shaped_field_flags_are_named(files, run):
     assert (status, "flag_srvy_l2 has the shape (2,)" in err) == (3, True)
 
 
-def test_a_whole_copy_wins_over_a_cut_off_one(files, run):
+def test_a_whole_copy_wins_over_a_cut_off_one(files):
     files.moments(TAG, under="mirror/")
     cut(files)
-    assert run("info", files.folder)[0] == 0
+    archive = scan([files.folder])
+    assert [file.path.parent.name for file in archive.files] == ["mirror"]
+    assert "cut off" in archive.problems[0].cause
 
 
 def test_electron_files_are_passed_over_unless_named(files, run):
