@@ -147,7 +147,12 @@ def evaluate_selection(
     return on_the_same_samples(
         [
             evaluate(
-                chosen.archive, truth, each, *times, simulated=chosen.simulated, progress=progress
+                chosen.everything,
+                truth,
+                each,
+                *times,
+                simulated=chosen.simulated,
+                progress=progress,
             )
             for each in choices
         ]
@@ -184,7 +189,7 @@ def evaluate(
     problems = list(archive.problems)
     if labelled.files:
         batch = Batch.plan(
-            labelled, choice, start, stop, classes=labels.classes, simulated=simulated
+            archive, choice, start, stop, classes=labels.classes, simulated=simulated, only=labelled
         )
         months = []
         for each in batch.run(progress=progress):

@@ -8,6 +8,7 @@ from typing import Final
 import numpy as np
 
 from classifier.models.catalogue import choose
+from classifier.prediction.joining import cached_predictions
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
@@ -19,7 +20,6 @@ from labeler.exchange.reading import read_labels
 from labeler.exchange.references import References
 from labeler.exchange.stored import contents_of, ion_timeline
 from labeler.labels.intervals import clipped
-from labeler.predictions.predictions import Predictions
 from labeler.progress import Progress, no_progress
 from labeler.project.project import Project
 from labeler.words import counted
@@ -110,8 +110,10 @@ def _common_probe(sides: list[Contents]) -> int | None:
 
 
 def _predicted(project: Project, timeline: Timeline) -> SampleLabels:
-    parts = choose(None, project).cached(timeline.archive.ion_slots)
-    if not parts:
+    where = project.archive(), timeline.probe, timeline.samples
+    predictions = cached_predictions(
+        *where, choose(None, project), project.classes, timeline.simulated
+    )
+    if not predictions.models:
         raise LabelerError("the model has predicted nothing there yet; run classify on the project")
-    predictions = Predictions.on(timeline.samples, parts, project.classes)
     return SampleLabels(timeline.samples.epoch, predictions.codes, None)

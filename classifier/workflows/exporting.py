@@ -9,6 +9,7 @@ from typing import Final
 import numpy as np
 
 from classifier.models.catalogue import choose
+from classifier.prediction.joining import cached_predictions
 from classifier.training.sampling import balanced
 from classifier.workflows.crossings import Searcher
 from labeler import utc
@@ -176,11 +177,12 @@ class _Run:
 
     def _predictions(self, timeline: Timeline) -> Predictions:
         try:
-            parts = choose(None, self.project).cached(timeline.archive.ion_slots)
+            choice = choose(None, self.project)
         except LabelerError as error:
-            parts = []
             self.done.lines.append(f"There are no probabilities: {error}")
-        return Predictions.on(timeline.samples, parts, self.labels.classes)
+            return Predictions.on(timeline.samples)
+        where = self.project.archive(), timeline.probe, timeline.samples
+        return cached_predictions(*where, choice, self.labels.classes, timeline.simulated)
 
     def _table(
         self, *, predicted: bool = True, field: bool = False

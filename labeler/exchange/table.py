@@ -74,7 +74,6 @@ class LabelTable:
         simulated: bool,
     ) -> "LabelTable":
         """A model's predictions, as they are."""
-        models = [str(model) for model in predictions.models]
         provenance = [
             Provenance(Origin.PREDICTED, str(model), model=model.short_hash)
             for model in predictions.models
@@ -86,8 +85,7 @@ class LabelTable:
             predictions.model,
             provenance,
             predictions.regions,
-            predictions.model,
-            models,
+            *predictions.sources(),
             sources,
             simulated,
         )
@@ -114,8 +112,7 @@ class LabelTable:
             np.where(left_out, NO_PROVENANCE, np.searchsorted(used, provenance_id)),
             [project.labels.provenance[number] for number in used],
             predictions.regions[part],
-            predictions.model[part],
-            [str(model) for model in predictions.models],
+            *predictions.sources(part),
             timeline.archive.select(timeline.probe, *samples.span(part)).files,
             timeline.simulated,
             project.classes,

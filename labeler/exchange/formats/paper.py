@@ -33,7 +33,11 @@ _LABEL_NOTES: Final = (
 )
 _PROBABILITY_NOTES: Final = "1 for the label, in the last column for Unknown; all 0 if unlabelled."
 """The layout has -1 for both. Zeros, which its readers ignore, let us tell them apart again."""
-_EPOCH_ATTRIBUTES: Final = {"FILLVAL": [-(2**63), "CDF_TIME_TT2000"], "UNITS": "ns"}
+_EPOCH_ATTRIBUTES: Final = {
+    "FILLVAL": [-(2**63), "CDF_TIME_TT2000"],
+    "UNITS": "ns",
+    "VAR_TYPE": "support_data",
+}
 _LABEL = re.compile(r"label(_mms[1-4]_\w+)?", re.IGNORECASE)
 
 
@@ -68,7 +72,9 @@ def _blocks(table: LabelTable) -> list[Block]:
     regions = np.append(parent_regions(table.codes, table.classes), np.int8(UNLABELLED))
     for slot in Archive(tuple(table.sources)).ion_slots:
         file = slot.files[0]
-        if file.burst or (regions[samples.within(file.start, file.latest)] == UNLABELLED).all():
+        if file.burst or file.subset_stop is not None:  # Neither has the archive's record numbers.
+            continue
+        if (regions[samples.within(file.start, file.latest)] == UNLABELLED).all():
             continue
         try:
             with CdfFile(file.path) as cdf:
@@ -108,7 +114,7 @@ def _write(path: Path, blocks: list[Block], table: LabelTable, overwrite: bool) 
             suffix = f"_mms{file.probe}_fpi_fast_dis_dist_{_stamp(file)}"
             labels = np.maximum(codes, UNK)
             probability = one_hot[labels] * (codes != UNLABELLED)[:, None]
-            source = {"filename": file.path.name}
+            source = {"filename": file.path.name, "VAR_TYPE": "data", "DEPEND_0": "epoch" + suffix}
             for name, kind, values, pad, attributes in (
                 ("label", cdf.CDF_INT1, labels, UNK, {"VAR_NOTES": _LABEL_NOTES} | source),
                 (
