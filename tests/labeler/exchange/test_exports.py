@@ -16,15 +16,15 @@ import pytest
 from astropy.table import Table
 
 from classifier.models.catalogue import choose
+from classifier.prediction.joining import cached_predictions
 from classifier.workflows.exporting import Export, export
 from labeler import utc
-from labeler.classes import MSP, SW, UNK, UNLABELLED
+from labeler.classes import DEFAULT_CLASSES, MSP, SW, UNK, UNLABELLED
 from labeler.errors import LabelerError
 from labeler.exchange.formats import dataset
 from labeler.exchange.reading import read_labels
 from labeler.exchange.stored import contents_of
 from labeler.labels.intervals import intervals
-from labeler.predictions.predictions import Predictions
 from labeler.project import class_table
 from labeler.project.label_editor import LabelEditor
 from labeler.project.notes import Note
@@ -52,7 +52,9 @@ def test_the_label_cdf_while_the_project_is_being_edited(run, edited, timeline, 
     cdf = pycdfpp.load(out.read_bytes())
     np.testing.assert_array_equal(cdf["Epoch"].values["nseconds"], timeline.samples.epoch)
     np.testing.assert_array_equal(cdf["label"].values, edited[1])
-    predicted = Predictions.on(timeline.samples, choose().cached(timeline.archive.ion_slots))
+    predicted = cached_predictions(
+        timeline.archive, 1, timeline.samples, choose(), DEFAULT_CLASSES, True
+    )
     np.testing.assert_array_equal(cdf["probability"].values, predicted.regions)
     assert f"CDF>{timeline.dist_files[0].path.stem}" in list(cdf.attributes["Parents"])
     back = read_labels(out)
