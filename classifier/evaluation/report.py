@@ -56,6 +56,11 @@ def _left_out(evaluation: Evaluation) -> dict[str, int]:
     return evaluation.left_out | ({"labelled UNK": unknown} if unknown else {})
 
 
+def _short_name(evaluation: Evaluation) -> str:
+    names = " and ".join(model.name for model in evaluation.models)
+    return f"{names} with context" if any(model.context for model in evaluation.models) else names
+
+
 def side_by_side(evaluations: Sequence[Evaluation]) -> list[list[str]]:
     """A column for each model, with its accuracy and each class's recall and precision."""
     columns: list[dict[str, float]] = []
@@ -65,7 +70,7 @@ def side_by_side(evaluations: Sequence[Evaluation]) -> list[list[str]]:
             columns[-1] |= dict(zip((f"{name} recall", f"{name} precision"), pair, strict=True))
     captions = dict.fromkeys(caption for column in columns for caption in column)
     return [
-        ["", *(" and ".join(model.name for model in each.models) for each in evaluations)],
+        ["", *map(_short_name, evaluations)],
         *(
             [name, *(percent(column.get(name, math.nan)) for column in columns)]
             for name in captions
