@@ -37,18 +37,27 @@ def plot(
     minutes: Annotated[
         float, typer.Option(min=0.1, max=720, help="On either side of a crossing.")
     ] = 5,
+    panels: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAMES",
+            help="From the top, with commas: field, ions, fluctuation, cone, clock, density, speed,"
+            " velocity, temperature, beta, probabilities, network, labels.",
+            show_default="those that a new window shows",
+        ),
+    ] = None,
     model: ModelName = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Draw field, spectrogram, probabilities and crossings, as a figure for print."""
+    """Draw the timeline's panels and the crossings, as a figure for print."""
     from classifier.workflows import plotting
     from labeler.selection.selection import selected
     from labeler.words import counted
 
     with selected(paths or None, start, stop, probe) as chosen, progress_bar() as progress:
-        done = plotting.plot(chosen, output, model, per, minutes, overwrite, progress)
+        done = plotting.plot(chosen, output, model, per, minutes, overwrite, panels, progress)
     first, last = done.files[0], done.files[-1]
     where = first if first == last else f"{first} ... {last.name}"
-    kind = " of simulated data" * done.simulated
+    kind = " of simulated data" if done.simulated else ""
     typer.echo(f"Wrote {counted(done.pages, 'page')}{kind} to {where}.")
     finish(done.problems)

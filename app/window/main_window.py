@@ -17,7 +17,7 @@ from app.window.project.autobackup import open_or_restore
 from app.window.project.feature import ProjectFeature
 from app.window.review.feature import ReviewFeature
 from app.window.shell import Shell
-from app.window.timeline.panels import add_panels
+from app.window.timeline.feature import add_panels
 from app.window.widgets import error_dialogs
 from labeler.errors import LabelerError
 from labeler.project.project import Project
@@ -45,7 +45,7 @@ class MainWindow(Shell):
     def _add_features(self) -> None:
         self.projects = ProjectFeature(self)
         self.navigation = Navigation(self)
-        add_panels(self.plots, self.menus)
+        self.panels = add_panels(self.plots, self.menus)
         self.models = ModelsFeature(self)
         self.review = review = ReviewFeature(self)
         self.gestures = Gestures(

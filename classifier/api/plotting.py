@@ -1,5 +1,6 @@
 """Figures of a range, of days or of crossings."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -21,12 +22,18 @@ def plot(
     model: PathLike | None = None,
     per: Literal["range", "day", "crossing"] = "range",
     minutes: float = 5,
+    panels: str | Iterable[str] | None = None,
     overwrite: bool = False,
 ) -> list[Path]:
-    """As the `plot` command, into a .pdf, .svg or .png file. Returns the files that it wrote."""
+    """As the `plot` command, into a .pdf, .svg or .png file. Returns the files that it wrote.
+
+    `panels` names them from the top, as in ``["field", "ions", "density"]``.
+    """
     if per not in ("range", "day", "crossing") or minutes <= 0:
         raise LabelerError("per= is one of range, day, crossing, and minutes= is positive")
     with selected(data, start, stop, probe) as chosen:
-        done = plotting.plot(chosen, path_of(output), model_name(model), per, minutes, overwrite)
+        done = plotting.plot(
+            chosen, path_of(output), model_name(model), per, minutes, overwrite, panels
+        )
     warn_of(done.problems)
     return done.files

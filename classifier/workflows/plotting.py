@@ -1,6 +1,6 @@
 """From data to a figure on disk, with a model's predictions, the labels and the crossings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from labeler.classes import UNLABELLED, RegionClass
 from labeler.errors import LabelerError, Problem, listed
 from labeler.figures import pages
 from labeler.output import check_output
+from labeler.panels.catalogue import Panel, panels_named
 from labeler.progress import Progress, no_progress
 from labeler.selection.selection import Selection
 
@@ -32,12 +33,14 @@ def plot(
     per: str,
     minutes: float,
     overwrite: bool,
+    panels: str | Iterable[str] | None = None,
     progress: Progress = no_progress,
 ) -> Plotted:
     """A page per `range`, `day` or `crossing`; the last has `minutes` on either side."""
     from labeler.figures.writing import write_figure  # Matplotlib takes half a second to load.
 
     pages.check_suffix(output)
+    shown = panels_named(panels)
     if per == "range" or output.suffix.lower() == ".pdf":
         check_output(output, overwrite)
     start, stop, margin = chosen.start, chosen.stop, round(minutes * utc.MINUTE)
@@ -46,7 +49,7 @@ def plot(
         chosen.project, chosen.everything, chosen.probe, span, choice, progress
     )
     timeline, problems = proposed.timeline, proposed.problems
-    subject = subject_of(proposed, chosen.classes if chosen.project else choice.classes())
+    subject = subject_of(proposed, chosen.classes if chosen.project else choice.classes(), shown)
     if per == "crossing":
         wanted = pages.page_a_crossing(subject, start, stop, margin)
     else:
@@ -61,10 +64,12 @@ def plot(
     return Plotted(files, len(wanted), timeline.simulated, problems)
 
 
-def subject_of(proposed: Proposed, classes: Sequence[RegionClass]) -> pages.Subject:
+def subject_of(
+    proposed: Proposed, classes: Sequence[RegionClass], panels: Sequence[Panel]
+) -> pages.Subject:
     timeline, project = proposed.timeline, proposed.project
     labels = np.full(len(timeline.samples), UNLABELLED, np.int8)
     if project:
         labels = project.labels.at(timeline.probe, timeline.samples.centre)[0]
     crossings = proposed.crossings().crossings
-    return pages.Subject(timeline, proposed.predictions, labels, tuple(classes), crossings)
+    return pages.Subject(timeline, proposed.predictions, labels, tuple(classes), crossings, panels)

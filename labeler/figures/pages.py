@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Final
 
@@ -13,6 +14,10 @@ from labeler.arrays import Codes, runs
 from labeler.classes import RegionClass
 from labeler.crossings.records import Crossing
 from labeler.errors import LabelerError
+from labeler.panels.catalogue import Panel
+from labeler.panels.curves import Curves, curves_of
+from labeler.panels.probabilities import MeanProbabilities
+from labeler.panels.spectrogram import Spectrogram
 from labeler.predictions.predictions import Predictions
 
 SUFFIXES: Final = (".pdf", ".svg", ".png")
@@ -27,6 +32,25 @@ class Subject:
     labels: Codes
     classes: Sequence[RegionClass]
     crossings: Sequence[Crossing]
+    panels: Sequence[Panel]
+
+    @cached_property
+    def curves(self) -> dict[str, Curves]:
+        return curves_of(self.panels, self.timeline)
+
+    @cached_property
+    def spectrogram(self) -> Spectrogram:
+        timeline = self.timeline
+        spectra = timeline.tables_ev, timeline.table, timeline.flux
+        return Spectrogram(timeline.samples, *spectra, mean=True)
+
+    @cached_property
+    def probabilities(self) -> MeanProbabilities:
+        return MeanProbabilities(self.predictions)
+
+    @cached_property
+    def network_probabilities(self) -> MeanProbabilities:
+        return MeanProbabilities(self.predictions.alone)
 
 
 @dataclass(frozen=True)

@@ -14,30 +14,47 @@ from labeler import utc
 from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
 from labeler.classes import DEFAULT_CLASSES, MSP, RegionClass
-from labeler.crossings.records import Burst
-from labeler.figures.columns import WIDTH, PrintColumns
 from labeler.figures.drawing import draw_page
 from labeler.figures.pages import Page, Subject, page_a_day
+from labeler.figures.panels import COLUMNS
+from labeler.panels.catalogue import PANELS, panels_named
+from labeler.panels.columns import Columns, even_edges
+from labeler.panels.spectrogram import LOG_FLUX, LOWEST, NO_DATA
 from labeler.predictions.predictions import Predictions
 
 
 @pytest.fixture
 def subject(predicted_pass):
     archive, span = scan([predicted_pass[0]]), (utc.EARLIEST, utc.LATEST)
-    return subject_of(propose_range(None, archive, 1, span, choose("auto")), DEFAULT_CLASSES)
+    proposed = propose_range(None, archive, 1, span, choose("auto"))
+    return subject_of(proposed, DEFAULT_CLASSES, panels_named(None))
 
 
-def test_crossings_stand_at_their_times_and_double_under_burst(subject):
-    first, second, *rest = subject.crossings
-    assert (first.direction, second.direction) == (1, -1)
-    subject = replace(subject, crossings=[first, replace(second, burst=Burst.YES), *rest])
-    start, stop = subject.timeline.extent
-    panel = draw_page(subject, Page(start, stop)).axes[3]
-    [shocks] = [line for line in panel.lines if line.get_label() == "Bow shock"]
-    assert shocks.get_ydata()[:2] == pytest.approx([1, -2])
-    assert shocks.get_xdata()[0] == (first.time - start) / 1e9
-    ticks = {label.get_text(): label.get_position()[0] for label in panel.get_xticklabels()}
+def drawn(subject, *span):
+    figure = draw_page(subject, Page(*span or subject.timeline.extent))
+    return {axes.get_label(): axes for axes in figure.axes}
+
+
+def test_crossings_are_lines_through_every_panel_at_their_times(subject):
+    start, panels = subject.timeline.extent[0], drawn(subject)
+    assert list(panels) == ["field", "ions", "fluctuation", "cone", "speed", "probabilities"]
+    shocks = [(each.time - start) / 1e9 for each in subject.crossings if each.kind == "bow_shock"]
+    assert shocks
+    for axes in panels.values():
+        [lines] = [each for each in axes.collections if each.get_label() == "Bow shock"]
+        assert [segment[0, 0] for segment in lines.get_segments()] == shocks
+    ticks = {label.get_text(): label.get_position()[0] for label in axes.get_xticklabels()}
     assert ticks["02:30"] == (utc.parse("2017-11-16 02:30") - start) / 1e9
+
+
+def test_limits_and_log_scale_reach_the_page(subject):
+    [speed] = panels_named("speed")
+    subject = replace(subject, panels=[replace(speed, log=True, limits=(10, 1000))])
+    axes = drawn(subject)["speed"]
+    ticks = {label.get_text(): label.get_position()[1] for label in axes.get_yticklabels()}
+    assert ticks["100"] == pytest.approx(0.5)
+    fastest = np.nanmax(np.linalg.norm(subject.timeline.moments[:, 1:4], axis=1))
+    assert np.nanmax(axes.lines[0].get_ydata()) == pytest.approx(np.log10(fastest / 10) / 2)
 
 
 def test_a_class_that_the_model_does_not_know_has_no_probability_of_zero(subject):
@@ -45,10 +62,15 @@ def test_a_class_that_the_model_does_not_know_has_no_probability_of_zero(subject
     timeline = subject.timeline
     cached = choose("auto").cached(timeline.archive.ion_slots)
     predictions = Predictions.on(timeline.samples, cached, classes)
-    subject = Subject(timeline, predictions, np.full_like(subject.labels, 4), classes, [])
-    axes = draw_page(subject, Page(*timeline.extent)).axes
-    keys = [[text.get_text() for text in axes[n].get_legend().get_texts()] for n in (2, 4)]
-    assert keys == [["SW", "IF", "MSH", "MSP"], ["PS"]]
+    subject = Subject(
+        timeline, predictions, np.full_like(subject.labels, 4), classes, [], subject.panels
+    )
+    axes = drawn(subject)
+    keys = [
+        [text.get_text() for text in axes[n].get_legend().get_texts()]
+        for n in ("probabilities", "labels")
+    ]
+    assert keys == [["MSP", "MSH", "IF", "SW"], ["PS"]]
 
 
 @pytest.mark.parametrize("length", [3 * utc.SECOND, 40 * utc.DAY, 900 * utc.DAY])
@@ -56,7 +78,7 @@ def test_any_range_has_distinct_ticks(subject, length):
     start = subject.timeline.extent[0]
     texts = [
         t.get_text()
-        for t in draw_page(subject, Page(start, start + length)).axes[3].get_xticklabels()
+        for t in list(drawn(subject, start, start + length).values())[-1].get_xticklabels()
     ]
     assert 3 <= len(set(texts)) == len(texts) <= 9
 
@@ -65,18 +87,40 @@ def test_any_range_has_distinct_ticks(subject, length):
 def test_columns_keep_extremes_and_means_and_leave_gaps_blank(subject, days):
     timeline = subject.timeline
     start, stop = timeline.extent
-    columns = PrintColumns(timeline, start, stop + days * utc.DAY)
-    field, vectors = columns.field()[1], timeline.field.vectors(start, columns.stop)[1]
-    assert np.nanmax(field, axis=0).tolist() == vectors.max(axis=0).tolist()
-    assert np.nanmin(field, axis=0).tolist() == vectors.min(axis=0).tolist()
-    flux = columns.spectrogram(np.log10(timeline.tables_ev[0]))
-    column = (timeline.samples.centre - start) * (WIDTH / (columns.stop - start)) // 1
-    assert flux[:, int(column[50])] == pytest.approx(
-        timeline.flux[column == column[50]].mean(0), rel=1e-4
-    )
+    edges = even_edges(start, stop + days * utc.DAY, COLUMNS)
+    columns = Columns(timeline.samples, edges)
+    low, high = subject.curves["field"].envelope(columns)
+    vectors = timeline.field.vectors(start, edges[-1])[1]
+    assert np.nanmax(high, axis=0).tolist() == vectors.max(axis=0).tolist()
+    assert np.nanmin(low, axis=0).tolist() == vectors.min(axis=0).tolist()
+    levels = subject.spectrogram.image(columns, 300)
+    column = np.searchsorted(edges, timeline.samples.centre) - 1
+    peak = np.interp(levels[:, column[50]].max(), (LOWEST, 255), LOG_FLUX)
+    assert 10**peak == pytest.approx(timeline.flux[column == column[50]].mean(0).max(), rel=0.04)
     if not days:
         gap = timeline.samples.stretches[0][1] - timeline.samples.stretches[1][0]
-        assert np.isnan(flux[0]).sum() == pytest.approx(WIDTH * gap / (stop - start), abs=2)
+        blank = (levels == NO_DATA).all(axis=0).sum()
+        assert blank == pytest.approx(COLUMNS * abs(gap) / (stop - start), abs=2)
+
+
+def test_plot_takes_panels_in_order_and_leaves_out_those_without_data(run, real_data, tmp_path):
+    data, path = real_data / "passes" / "2019-01-05", tmp_path / "figure.svg"
+    assert run("plot", data, "--panels", "Speed, density,clock", "-o", path)[0] == 0
+    texts = [text for text in ElementTree.parse(path).getroot().itertext() if text.strip()]
+    labels = [text for text in texts if text in ("|V|", "n", "Clock", "Ions", "(b)", "(c)")]
+    assert labels == ["|V|", "Clock", "(b)"]
+    assert "GSM (°)" in texts
+    out = tmp_path / "none.pdf"
+    assert (
+        "no data for the panels density" in run("plot", data, "--panels", "density", "-o", out)[2]
+    )
+    assert "no panel 'b'; choose from field" in run("plot", data, "--panels", "B", "-o", out)[2]
+    assert not out.exists()
+
+
+def test_the_help_names_every_panel(run):
+    text = run("plot", "--help")[1]
+    assert [name for name in PANELS if name not in text] == []
 
 
 def test_a_page_a_day_skips_days_without_data(subject, real_data):
@@ -96,7 +140,7 @@ def test_plot_writes_text_as_text_whatever_the_users_settings(run, predicted_pas
         "SIMULATED DATA",
         "MMS1   2017-11-16 02:00:00",
         "02:30",
-        "Ion energy (eV)",
+        "δB/|B|",
         "MSH",
     ):
         assert expected in words

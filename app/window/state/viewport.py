@@ -6,11 +6,11 @@ from PyQt6.QtCore import QObject, Qt, pyqtSignal
 from PyQt6.QtGui import QWheelEvent
 
 from labeler import utc
+from labeler.panels.burst import LONGEST_AT_BURST_CADENCE
 
 SHORTEST: Final = utc.SECOND
 EARLIEST: Final = utc.parse("2010-01-01")
 LATEST: Final = utc.parse("2060-01-01")
-_LONGEST_AT_BURST_CADENCE: Final = 10 * utc.MINUTE
 _ZOOM_PER_NOTCH: Final = 1.35
 
 Span = tuple[int, int]
@@ -41,7 +41,7 @@ class Viewport(QObject):
     @property
     def shows_records(self) -> bool:
         """Whether the range is short enough for burst data to be drawn record by record."""
-        return self.length <= _LONGEST_AT_BURST_CADENCE
+        return self.length <= LONGEST_AT_BURST_CADENCE
 
     def show(self, start: int, stop: int, margin: float = 0) -> None:
         """`margin` is added on each side, as a fraction of the range."""

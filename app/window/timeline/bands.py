@@ -6,8 +6,6 @@ import numpy as np
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter
 
-from app.window.state.detail import Columns
-from app.window.state.pyramid import Pyramid
 from app.window.state.session import Session
 from app.window.timeline import raster
 from app.window.timeline.frame import Frame
@@ -16,7 +14,8 @@ from app.window.widgets import theme
 from app.window.widgets.text import draw_notice
 from labeler.arrays import Array, Codes, Mask, runs
 from labeler.classes import UNLABELLED, RegionClass, map_codes
-from labeler.labels.intervals import Origin
+from labeler.panels.columns import Columns
+from labeler.panels.pyramid import Pyramid
 from labeler.project.label_editor import run_around
 
 _PLAIN_BIT = np.uint32(1 << 31)
@@ -72,7 +71,7 @@ class Bands:
 class BandTrack(Track):
     """Read-only bands. A click selects a segment."""
 
-    rows = 22
+    rows = 18
 
     def __init__(self, session: Session, title: str) -> None:
         super().__init__(session, title)
@@ -106,17 +105,17 @@ class BandTrack(Track):
 
 
 class LabelTrack(BandTrack):
-    """The project's labels. Those accepted from a model are hatched."""
+    """The project's labels. Those that nobody has checked are hatched."""
 
-    rows = 32
+    rows = 26
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Labels")
         session.labels_changed.connect(self._changed)
 
     def show_codes(self, codes: Codes) -> None:
-        accepted = self.session.editor.origins() == Origin.ACCEPTED
-        self.codes, self.bands = codes, Bands(self.session.classes, codes, accepted)
+        unchecked = ~self.session.editor.checked()
+        self.codes, self.bands = codes, Bands(self.session.classes, codes, unchecked)
         self.stale()
 
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
@@ -129,7 +128,7 @@ class LabelTrack(BandTrack):
         if editor.codes is not self.codes:
             self.show_codes(editor.codes)
         else:
-            self.bands.update(part, editor.codes[part], editor.origins(part) == Origin.ACCEPTED)
+            self.bands.update(part, editor.codes[part], ~editor.checked(part))
             self.stale()
 
     def describe(self, time: int) -> str:
@@ -139,4 +138,6 @@ class LabelTrack(BandTrack):
         provenance = editor.store.provenance[editor.provenance_id[sample]]
         source = f" from {provenance.source}" if provenance.source else ""
         when = provenance.made_at.replace("T", " ")
-        return f"{provenance.origin.name.capitalize()}{source} by {provenance.author}, {when} UTC"
+        made = f"{provenance.origin.name.capitalize()}{source} by {provenance.author}, {when} UTC"
+        checked = editor.checked(slice(sample, sample + 1))[0]
+        return f"{made}\n{'Checked' if checked else 'Not checked'}"

@@ -1,155 +1,91 @@
-"""The field and the ion moments."""
-
-from dataclasses import dataclass
-from typing import Final
+"""Panels of curves: the field, the ion moments, and what follows from them."""
 
 import numpy as np
-from PyQt6.QtCore import QLineF, QRectF
+from PyQt6.QtCore import QLineF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter
 
-from app.window.state.detail import Envelope
-from app.window.state.session import Session
 from app.window.timeline import raster
 from app.window.timeline.frame import Frame
-from app.window.timeline.track import Track, draw_key, power_of_ten
+from app.window.timeline.panel_track import PanelTrack
+from app.window.timeline.track import draw_key
 from app.window.widgets import theme
 from app.window.widgets.text import draw_notice
+from labeler.panels.catalogue import RANGE_OPACITY
+from labeler.panels.curves import Envelope, RowCurves
+from labeler.panels.scale import curve_scale
 
-_XYZ: Final = ("#2f7fe0", "#1fa363", "#e0483c")
-"""Blue, green and red, as in the mission's own plots."""
-_TICK_SPACING_PX = 26
 
-
-class CurveTrack(Track):
+class CurveTrack(PanelTrack):
     """Each column shows the whole range of its values, so that no spike is lost."""
 
-    names: tuple[str, ...] = ()
-    colours: tuple[str, ...] = ()
-    """An empty one stands for the ink's."""
-    logarithmic = False
-
-    def envelope(self, frame: Frame) -> Envelope:
-        raise NotImplementedError
-
-    def quantity(self, frame: Frame) -> str:
-        raise NotImplementedError
-
-    def missing(self) -> str:
-        raise NotImplementedError
-
     def _colours(self) -> list[QColor]:
-        return [QColor(colour) if colour else theme.foreground() for colour in self.colours]
+        return [QColor(colour or theme.foreground()) for _, colour in self.panel.curves]
+
+    def envelope(self, frame: Frame) -> Envelope | None:
+        """None where there is nothing to draw."""
+        if not (curves := self.panel_data.curves.get(self.panel.name)):
+            return None
+        envelope = curves.envelope(frame)
+        if self.burst:
+            envelope = self.burst.over_envelope(envelope, frame, self.panel)
+        return envelope if np.isfinite(envelope).all(axis=0).any() else None
 
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
-        low, high = self.envelope(frame)
-        labels = (quantity := self.quantity(frame)), quantity.replace(" (", "\n(")
-        if self.logarithmic:
-            low, high = (np.log10(np.maximum(values, 1e-3)) for values in (low, high))
-        known = np.isfinite(low) & np.isfinite(high)
-        if not known.any():
-            self.set_axis(0, 1, [], *labels)
-            draw_notice(painter, rect, "" if self.session.reading else self.missing())
+        if not (envelope := self.envelope(frame)):
+            self.set_scale(None, painter, rect)
+            # In a gap of the data every panel is empty, and the layout holds still.
+            settled = self.panel_data.up_to_date and self.panel.name in self.panel_data.curves
+            if settled and frame.filled.any():
+                self.set_empty(True)
+            if settled and self.rows:
+                draw_notice(painter, rect, self._missing(frame))
             return
-        # Survey files include perigee, whose field would flatten all that can be labelled.
-        beside_ions = known & frame.filled[:, None]
-        scaled = beside_ions if beside_ions.any() else known
-        bottom, top, ticks = self._scale(low[scaled].min(), high[scaled].max(), rect.height())
-        self.set_axis(bottom, top, ticks, *labels)
+        self.set_empty(False)
+        scale = curve_scale(self.panel, envelope, frame, self.session.timeline.field)
+        self.set_scale(scale, painter, rect)
         painter.setPen(theme.grid())
-        for x in frame.xs(frame.ticks.times).tolist():
-            painter.drawLine(QLineF(x, 0, x, rect.height()))
-        for value, _ in ticks:
-            y = (top - value) / (top - bottom) * rect.height()
-            painter.drawLine(QLineF(0, y, rect.width(), y))
+        lines = [QLineF(x, 0, x, rect.height()) for x in frame.xs(frame.ticks.times).tolist()]
+        ys = [round((1 - fraction) * rect.height()) for fraction, _ in self.ticks]
+        painter.drawLines([*lines, *(QLineF(0, y, rect.width(), y) for y in ys)])
         height = round(rect.height() * frame.scale)
-        upper, lower = (
-            np.where(known, (top - values) * (height / (top - bottom)), np.nan)
-            for values in (high, low)
-        )
-        picture = raster.curves(upper, lower, height, 1.2 * frame.scale, self._colours())
-        raster.draw_indexed(painter, rect, *picture)
+        lower, upper = ((1 - scale.fractions(values)) * height for values in envelope)
+        half_turn = abs(np.diff(scale.fractions([0, 180]))[0]) * height
+        longest_step = half_turn if self.panel.wraps else np.inf
+        colours = self._colours()
+        layers = [(slice(None), colours)]
+        if len(colours) == 1:
+            pale = theme.translucent(colours[0], RANGE_OPACITY)
+            layers = [(slice(0, 1), [pale]), (slice(1, 2), colours)]
+        for part, inks in layers:
+            rows = upper[:, part], lower[:, part]
+            picture = raster.curves(*rows, height, 1.2 * frame.scale, inks, longest_step)
+            raster.draw_indexed(painter, rect, *picture)
+        self.draw_captions(painter, frame)
 
-    def _scale(
-        self, least: float, most: float, height: float
-    ) -> tuple[float, float, list[tuple[float, str]]]:
-        """Limits that move in steps, so that they hold still while panning, and their ticks."""
-        least, most = float(least), float(most)
-        if not self.logarithmic:
-            least, most = min(least, 0), max(most, 0)
-        rough = max(most - least, 1) / max(height / _TICK_SPACING_PX, 2)
-        decade = 10 ** np.floor(np.log10(rough))
-        step = float(next(decade * each for each in (1, 2, 5, 10) if decade * each >= rough))
-        step = max(step, 1) if self.logarithmic else step
-        bottom = np.floor(least / step * 2 - 0.1) * step / 2
-        top = max(np.ceil(most / step * 2 + 0.1) * step / 2, bottom + 1.5 * step)
-        return bottom, top, self._ticks(bottom, top, step)
-
-    def _ticks(self, bottom: float, top: float, step: float) -> list[tuple[float, str]]:
-        """At least two, since one alone tells no scale."""
-        values = (np.arange(np.floor(bottom / step) + 1, np.ceil(top / step)) * step + 0).tolist()
-        if len(values) > 1:
-            return [(v, power_of_ten(round(v)) if self.logarithmic else f"{v:g}") for v in values]
-        if step > 1 or not self.logarithmic:
-            return self._ticks(bottom, top, step // 2 if self.logarithmic else step / 2)
-        round_values = np.outer(10.0 ** np.arange(np.floor(bottom), top), (1, 3)).ravel().tolist()
-        return [(np.log10(v), f"{v:g}") for v in round_values if bottom < np.log10(v) < top - 0.1]
+    def _missing(self, frame: Frame) -> str:
+        field, what = self.session.timeline.field, self.title.split(",")[0].lower()
+        if self.panel.needs_field and not field.frames(frame.start, frame.stop):
+            return f"No {what}: no FGM file covers this range"
+        if self.panel.needs_moments:
+            return f"No {what}: the ion files of this range do not hold it"
+        return f"No {what} in this range"
 
     def draw_legend(self, painter: QPainter, rect: QRectF) -> None:
-        draw_key(painter, rect, list(zip(self.names, self._colours(), strict=True)))
+        """The key of several curves, or the value of a single one at the cursor."""
+        if not self.scale_shown:
+            return
+        names = [name for name, _ in self.panel.curves]
+        if len(names) > 1:
+            draw_key(painter, rect, list(zip(names, self._colours(), strict=True)))
+        elif np.isfinite(value := self._value_at(self.session.viewport.cursor)):
+            whole = abs(value) >= 100 or self.panel.is_angle
+            text = (f"{value:.0f}" if whole else f"{value:.2g}").replace("-", "−")
+            space = "" if self.panel.is_angle else " "
+            painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, text + space + self.panel.unit)
 
-
-class FieldTrack(CurveTrack):
-    stretch = 3
-    names = ("Bx", "By", "Bz", "|B|")
-    colours = (*_XYZ, "")
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "Magnetic field")
-
-    def envelope(self, frame: Frame) -> Envelope:
-        return self.session.data.field(frame)
-
-    def quantity(self, frame: Frame) -> str:
-        frames = " and ".join(self.session.timeline.field.frames(frame.start, frame.stop))
-        return f"B {frames}".strip() + " (nT)"
-
-    def missing(self) -> str:
-        if self.session.timeline.field.files:
-            return "No magnetic field (FGM) in this range"
-        return "No magnetic field: there are no FGM files among the data"
-
-
-@dataclass(frozen=True)
-class Moment:
-    title: str
-    label: str
-    columns: slice
-    """Of `Timeline.moments`."""
-    names: tuple[str, ...]
-    colours: tuple[str, ...]
-    logarithmic: bool
-
-
-MOMENTS: Final = (
-    Moment("Density", "n (cm⁻³)", slice(0, 1), ("n",), ("",), True),
-    Moment("Velocity", "V (km/s)", slice(1, 4), ("Vx GSE", "Vy", "Vz"), _XYZ, False),
-    Moment("Temperature", "T (eV)", slice(4, 6), ("T∥", "T⊥"), (_XYZ[0], _XYZ[2]), True),
-)
-
-
-class MomentTrack(CurveTrack):
-    def __init__(self, session: Session, moment: Moment) -> None:
-        super().__init__(session, moment.title)
-        self._moment = moment
-        self.names, self.colours = moment.names, moment.colours
-        self.logarithmic = moment.logarithmic
-
-    def envelope(self, frame: Frame) -> Envelope:
-        low, high = self.session.data.moments(frame)
-        return low[:, self._moment.columns], high[:, self._moment.columns]
-
-    def quantity(self, frame: Frame) -> str:
-        return self._moment.label
-
-    def missing(self) -> str:
-        return f"No {self.title.lower()} in this range; it comes from whole dis-moms files"
+    def _value_at(self, time: int) -> float:
+        samples = self.panel_data.curves.get(self.panel.name)
+        for curves in (self.burst.curves(self.panel) if self.burst else None, samples):
+            if isinstance(curves, RowCurves) and np.isfinite(value := curves.at(time)):
+                return value
+        return np.nan

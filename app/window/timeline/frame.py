@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from app.window.state.detail import Columns
-from app.window.timeline.ticks import Ticks, time_ticks
 from labeler.archive.samples import Samples
 from labeler.arrays import Array
+from labeler.panels.columns import Columns, even_edges
+from labeler.panels.time_ticks import Ticks, time_ticks
 
 
 class Frame(Columns):
@@ -16,8 +16,7 @@ class Frame(Columns):
     def __init__(self, samples: Samples, start: int, stop: int, width: float, scale: float) -> None:
         self.samples, self.start, self.stop = samples, start, stop
         self.width, self.scale = max(width, 1), scale
-        offsets = np.linspace(0, stop - start, max(round(width * scale), 1) + 1)
-        super().__init__(samples, start + offsets.astype(np.int64))
+        super().__init__(samples, even_edges(start, stop, max(round(width * scale), 1)))
 
     def x(self, time: int) -> float:
         """Times far off screen are brought near it, where a painter can still count pixels."""

@@ -16,14 +16,14 @@ from PyQt6.QtGui import (
 )
 from PyQt6.QtWidgets import QWidget
 
-from app.window.state.detail import Columns
 from app.window.state.session import Session
 from app.window.timeline import raster
 from app.window.timeline.bands import LabelTrack
 from app.window.timeline.spectrogram import flux_palette
-from app.window.timeline.track import LEFT_GUTTER, RIGHT_GUTTER
+from app.window.timeline.track import LEFT_GUTTER, MARGIN, RIGHT_GUTTER
 from app.window.widgets import theme
 from labeler import utc
+from labeler.panels.columns import Columns
 
 _TOP, _SPECTRA, _LABELS, _STRIP, _DATES = 6, 20, 8, 4, 16
 _BREAK_PX: Final = 12
@@ -102,8 +102,8 @@ class Overview(QWidget):
             for overlay in self.overlays:
                 overlay(painter, strip, self._columns)
             painter.setPen(theme.foreground())
-            title = QRectF(0, _TOP, LEFT_GUTTER - 8, _SPECTRA + _LABELS)
-            painter.drawText(title, _Align.AlignRight | _Align.AlignVCenter, "All data")
+            title = QRectF(MARGIN, _TOP, LEFT_GUTTER - MARGIN, _SPECTRA + _LABELS)
+            painter.drawText(title, _Align.AlignVCenter, "All data")
             for start, stop in self._times.reshape(-1, 2).tolist():
                 box = QRectF(QPointF(self._x(start), _TOP), QPointF(self._x(stop), strip.bottom()))
                 painter.setPen(theme.rule())

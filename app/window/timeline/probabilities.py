@@ -3,37 +3,59 @@
 from PyQt6.QtCore import QLineF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen
 
-from app.window.state.session import Session
 from app.window.timeline import raster
 from app.window.timeline.frame import Frame
-from app.window.timeline.track import Track, draw_key
+from app.window.timeline.panel_data import PanelData
+from app.window.timeline.panel_track import PanelTrack, draw_tag
+from app.window.timeline.track import draw_key
 from app.window.widgets import theme
 from app.window.widgets.text import draw_notice
+from labeler.panels.catalogue import Panel
+from labeler.panels.probabilities import MeanProbabilities
+from labeler.panels.scale import Scale
 
 _MOST_MODEL_CHANGES = 40
 
 
-class ProbabilityTrack(Track):
-    stretch = 1
+class ProbabilityTrack(PanelTrack):
+    def __init__(self, data: PanelData, panel: Panel) -> None:
+        super().__init__(data, panel)
+        self._network: MeanProbabilities | None = None
+        self.session.predictions_changed.connect(self._forget)
+        self.visibleChanged.connect(self._forget)
+        self.session.jobs.started.connect(self.stale)
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "Probabilities")
-        session.predictions_changed.connect(self.stale)
-        session.jobs.started.connect(self.stale)
+    def _forget(self) -> None:
+        self._network = None
+        self.stale()
+
+    def _means(self) -> MeanProbabilities:
+        if not self.panel.network_alone:
+            return self.session.predicted.means
+        self._network = self._network or MeanProbabilities(self.session.predictions.alone)
+        return self._network
 
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
-        self.set_axis(0, 1, [(0.5, "0.5")], "Probability", "Prob.")
-        fractions = self.session.predicted.probabilities(frame)
+        # Predictions fill in as a person pages on, so the panel stays open once there are any.
+        self.set_empty(not self.session.predictions.models)
+        fractions = self._means().over(frame)
+        self.set_scale(Scale(0, 1) if fractions.any() else None, painter, rect)
         if not fractions.any():
             if frame.filled.any():
-                waiting = self.session.jobs.named("predict")
-                text = "Predicting…" if waiting else "No predictions here yet: press P to predict"
-                draw_notice(painter, rect, text)
+                draw_notice(painter, rect, self._missing(frame))
             return
         colours = [QColor(each.colour).rgba() for each in self.session.predictions.columns]
         image = raster.stacked(fractions, round(rect.height() * frame.scale))
         raster.draw_indexed(painter, rect, image, [raster.TRANSPARENT, *colours])
-        self._draw_model_changes(painter, rect, frame)
+        if not self.panel.network_alone:
+            self._draw_model_changes(painter, rect, frame)
+
+    def _missing(self, frame: Frame) -> str:
+        if (self.session.predictions.model[frame.first[frame.filled]] >= 0).all():
+            return "No valid data to predict from"
+        if self.session.jobs.named("predict"):
+            return "Predicting…"
+        return "No predictions here yet: press P to predict"
 
     def _draw_model_changes(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         predictions, changes = self.session.predictions, self.session.predicted.model_changes
@@ -44,21 +66,22 @@ class ProbabilityTrack(Track):
         shown = [each for each in zip(changes, xs.tolist(), ends, strict=True) if each[2] > 0]
         data_begin = int(frame.filled.argmax()) / frame.scale
         for sample, x, end in shown[:_MOST_MODEL_CHANGES]:
-            painter.setPen(QPen(theme.foreground(), 1, Qt.PenStyle.DashLine))
             if sample != changes[0]:
+                painter.setPen(QPen(theme.foreground(), 1, Qt.PenStyle.DashLine))
                 painter.drawLine(QLineF(x, 0, x, rect.height()))
-            name = f" {predictions.models[predictions.model[sample]].name} "
-            place = painter.boundingRect(QRectF(max(x, data_begin, 0) + 3, 2, 0, 0), 0, name)
-            if place.right() < end:
-                painter.fillRect(place, theme.translucent(theme.background(), 0.85))
-                painter.drawText(place, 0, name)
+            name = predictions.models[predictions.model[sample]].name
+            draw_tag(painter, max(x, data_begin, 0) + 3, name, end)
 
     def draw_legend(self, painter: QPainter, rect: QRectF) -> None:
-        known = self.session.predicted.known[::-1]
-        draw_key(painter, rect, [(each.token, QColor(each.colour)) for _, each in known])
+        if self.scale_shown:
+            known = self.session.predicted.known[::-1]
+            draw_key(painter, rect, [(each.token, QColor(each.colour)) for _, each in known])
 
     def describe(self, time: int) -> str:
         sample, predictions = self.session.samples.at(time), self.session.predictions
+        if self.panel.network_alone:
+            predictions = predictions.alone
         if sample is None or predictions.model[sample] < 0:
             return ""
-        return f"Model: {predictions.models[predictions.model[sample]]}"
+        inputs = 0 if predictions.inputs is None else int(predictions.inputs[sample])
+        return f"Model: {predictions.models[predictions.model[sample]].with_inputs(inputs)}"

@@ -1,14 +1,13 @@
 """Pictures made as arrays of palette indices, which is far quicker than painting paths."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor, QImage, QPainter
 
-from app.window.widgets import theme
 from labeler.arrays import Array
 
 TRANSPARENT = 0
@@ -38,8 +37,13 @@ def colour_map(name: str, count: int = 256) -> tuple[int, ...]:
 
 
 def curves(
-    top: Array, bottom: Array, height: int, thickness: float, colours: Sequence[QColor]
-) -> tuple[Array, list[int]]:
+    top: Array,
+    bottom: Array,
+    height: int,
+    thickness: float,
+    colours: Sequence[QColor],
+    longest_step: float = np.inf,
+) -> tuple[Array, tuple[int, ...]]:
     """Up to four smooth curves, from the (columns, curves) rows that each reaches in each column.
 
     A pixel's value is its cover times four plus the curve's number, so that one maximum picks
@@ -47,10 +51,12 @@ def curves(
     """
     unit = _SHADES * _CURVES
     dtype = np.min_scalar_type(-2 * unit * (height + 8))
-    # Neighbouring columns meet half way, and nothing is drawn across a gap.
+    # Neighbouring columns meet half way, and nothing is drawn across a gap or a longer step.
     down, up = (bottom[:-1] + top[1:]) / 2, (top[:-1] + bottom[1:]) / 2
     gap, top, bottom = np.isnan(top), top.copy(), bottom.copy()
     falls, rises = bottom[:-1] < top[1:], top[:-1] > bottom[1:]
+    falls &= top[1:] - bottom[:-1] < longest_step
+    rises &= top[:-1] - bottom[1:] < longest_step
     bottom[:-1][falls], top[1:][falls] = down[falls], np.minimum(top[1:], down)[falls]
     top[:-1][rises] = np.minimum(top[:-1], up)[rises]
     bottom[1:][rises] = np.maximum(bottom[1:], up)[rises]
@@ -70,12 +76,16 @@ def curves(
             cover = np.minimum(bottom[number] + number - y, y - (top[number] - unit - number))
             np.minimum(cover, np.full(len(gap), unit + number, dtype), out=cover)
             np.maximum(image[band], cover, out=image[band])
-    palette = [
-        theme.translucent(colours[number % len(colours)], shade / _SHADES).rgba()
+    return image.astype(np.uint8), _shades(*(colour.rgba() for colour in colours))
+
+
+@lru_cache(16)
+def _shades(*colours: int) -> tuple[int, ...]:
+    return tuple(
+        colour & 0xFFFFFF | (colour >> 24) * shade // _SHADES << 24
         for shade in range(_SHADES + 1)
-        for number in range(_CURVES)
-    ]
-    return image.astype(np.uint8), palette
+        for colour in (colours * _CURVES)[:_CURVES]
+    )
 
 
 def stacked(fractions: Array, height: int) -> Array:

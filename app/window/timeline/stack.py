@@ -16,8 +16,8 @@ from app.window.widgets import theme
 Overlay = Callable[[QPainter, QRectF, Frame], None]
 """Paints across all tracks, in the frame's x. It runs on every move of the cursor."""
 
-_SPACING: Final = 6
-_LEAST_HEIGHT: Final = 38
+SPACING: Final = 5
+_LEAST_HEIGHT: Final = 28
 
 
 class _MouseFilter(QObject):
@@ -39,6 +39,7 @@ class TrackStack(QGraphicsView):
         self._places: dict[Track, int] = {}
         self._first_filter = _MouseFilter(self)
         self._frame: Frame | None = None
+        self.least_height: float = _LEAST_HEIGHT
         self._scene = QGraphicsScene(self)
         self._scene.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setScene(self._scene)
@@ -57,24 +58,22 @@ class TrackStack(QGraphicsView):
             signal.connect(self.redraw)
         session.refreshed.connect(self._all_stale)
 
-    def add(self, track: Track, place: int) -> None:
-        """The field is at 10, spectrogram 20, moments 30, probabilities 40, model 50, labels 60."""
+    def add(self, track: Track, place: int, *, shown: bool = True) -> None:
+        """Add or move a track. The panels are at 10 to 49, the model at 50 and the labels at 60."""
+        if track not in self._places:
+            self._scene.addItem(track)
         self._places[track] = place
-        self._scene.addItem(track)
-        self._scene.addItem(track.axis)
-        self.show_track(track, True)
+        self.show_track(track, shown)
 
     def remove(self, track: Track) -> None:
         del self._places[track]
         self._scene.removeItem(track)
-        self._scene.removeItem(track.axis)
         track.deleteLater()
-        self._lay_out()
+        self.lay_out()
 
     def show_track(self, track: Track, shown: bool) -> None:
         track.setVisible(shown)
-        track.axis.setVisible(shown and not track.rows)
-        self._lay_out()
+        self.lay_out()
 
     @property
     def tracks(self) -> list[Track]:
@@ -97,7 +96,7 @@ class TrackStack(QGraphicsView):
         return self.frame.time(point.x() - LEFT_GUTTER)
 
     def track_at(self, point: QPointF) -> Track | None:
-        margin = _SPACING / 2
+        margin = SPACING / 2
         spread = ((t, t.geometry().adjusted(-margin, -margin, margin, margin)) for t in self.tracks)
         return next((track for track, rect in spread if rect.contains(point)), None)
 
@@ -114,20 +113,21 @@ class TrackStack(QGraphicsView):
         for track in self._places:
             track.stale()
 
-    def _lay_out(self) -> None:
+    def lay_out(self) -> None:
+        """Give each panel the least height, and share out the rest by their `stretch`."""
         tracks, width = self.tracks, self.width() - LEFT_GUTTER - RIGHT_GUTTER
-        fixed = sum((track.rows or _LEAST_HEIGHT) + _SPACING for track in tracks)
-        spare_height = (self.height() - fixed) / max(
-            sum(t.stretch for t in tracks if not t.rows), 1
-        )
-        top = _SPACING
+        panels = [track for track in tracks if not track.rows]
+        room = self.height() - sum(track.rows + SPACING for track in tracks) + SPACING - 1
+        self.least_height = max(min(_LEAST_HEIGHT, room * 0.8 / max(len(panels), 1)), 4)
+        spare = max(room - self.least_height * len(panels), 0)
+        per_stretch = spare / (sum(track.stretch for track in panels) or 1)
+        top = float(SPACING)
         for track in tracks:
-            height = track.rows or max(_LEAST_HEIGHT + int(spare_height * track.stretch), 12)
-            top -= (_SPACING - 1) * (track is self._axis)
-            track.setGeometry(QRectF(LEFT_GUTTER, top, width, height))
-            track.axis.setWidth(LEFT_GUTTER - 10)
-            track.axis.setGeometry(QRectF(10, top, LEFT_GUTTER - 10, height))
-            top += height + _SPACING
+            height = track.rows or self.least_height + per_stretch * track.stretch
+            if track is self._axis:
+                top -= SPACING - 1
+            track.setGeometry(LEFT_GUTTER, round(top), width, round(top + height) - round(top))
+            top += height + SPACING
         self.setSceneRect(QRectF(self.rect()))
         self.redraw()
 
@@ -139,7 +139,7 @@ class TrackStack(QGraphicsView):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        self._lay_out()
+        self.lay_out()
 
     def changeEvent(self, event: QEvent | None) -> None:
         if event and event.type() == QEvent.Type.PaletteChange:
@@ -147,15 +147,21 @@ class TrackStack(QGraphicsView):
         super().changeEvent(event)
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        for track in self.tracks:
-            track.prepare(self.frame)
+        frame, tracks = self.frame, self.tracks
+        heights = [track.rows for track in tracks]
+        for track in tracks:
+            track.prepare(frame)
+        if heights != [track.rows for track in tracks]:  # A panel has lost its data, or got some.
+            self.lay_out()
+            for track in tracks:
+                track.prepare(frame)
         super().paintEvent(event)
 
     def drawForeground(self, painter: QPainter | None, _: Any) -> None:
         if not painter:
             return
         frame = self.frame
-        rect = QRectF(0, _SPACING, frame.width, self._axis.y() - _SPACING)
+        rect = QRectF(0, SPACING, frame.width, self._axis.y() - SPACING)
         painter.translate(LEFT_GUTTER, 0)
         painter.setClipRect(rect)
         painter.setFont(theme.small_font())

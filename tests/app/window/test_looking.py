@@ -14,6 +14,7 @@ from app.window.distribution.volume import VolumeView
 from app.window.main_window import OPEN_WINDOWS
 from app.window.timeline.curves import CurveTrack
 from app.window.timeline.overview import Overview
+from app.window.timeline.track import LEFT_GUTTER
 from app.window.widgets import error_dialogs, theme
 from labeler import folders, utc
 from labeler.classes import DEFAULT_CLASSES, MSH, SW, UNLABELLED
@@ -106,11 +107,12 @@ def test_every_curve_has_two_ticks_or_more(open_window, predicted_pass):
     person = open_window(predicted_pass[0])
     person.window.resize(1366, 740)
     person.press("Shift+N", "Shift+V", "Shift+T")
+    person.wait()
     curves = [track for track in person.window.plots.tracks if isinstance(track, CurveTrack)]
     for code in (SW, MSH):
         person.zoom_to(middle := middle_of(predicted_pass[1], code), middle + 5)
         person.window.plots.grab()
-        assert [len(track.axis._tickLevels[0]) > 1 for track in curves] == [True] * 4
+        assert [len(track.ticks) > 1 for track in curves] == [True] * 7
 
 
 def test_the_wheel_zooms_on_the_overview_too(open_window, predicted_pass):
@@ -147,9 +149,13 @@ def test_axis_labels_fit_their_tracks_on_a_small_screen(open_window, predicted_p
     person.window.plots.grab()
     metrics = QFontMetrics(theme.small_font())
     panels = [track for track in person.window.plots.tracks if not track.rows]
-    assert len(panels) == 6
+    assert len(panels) == 9
+    assert max(panels, key=lambda track: track.size().height()).title == "Ion spectrogram"
     for track in panels:
-        assert 0 < metrics.size(0, track.label).width() <= track.size().height()
+        label = metrics.size(0, track.label)
+        ticks = max(metrics.horizontalAdvance(text) for _, text in track.ticks)
+        assert label.height() <= track.size().height() + 5
+        assert label.width() + ticks + 12 <= LEFT_GUTTER
 
 
 def test_the_window_goes_before_its_background_work_ends(open_window, predicted_pass):

@@ -6,16 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PyQt6.QtGui import QColor
 
-from app.window.state.detail import LOG_ENERGY, NO_COUNTS, NO_DATA, DataDetail
-from app.window.state.pyramid import Pyramid
+from app.window.state.detail import DataDetail
 from app.window.timeline import raster
 from app.window.timeline.frame import Frame
-from app.window.timeline.ticks import time_ticks
 from labeler import utc
 from labeler.archive.files import scan
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import join, load_timeline
 from labeler.ions import SAMPLE_NS
+from labeler.panels.curves import FieldCurves
+from labeler.panels.pyramid import Pyramid
+from labeler.panels.spectrogram import ENERGY_LIMITS, NO_COUNTS, NO_DATA
+from labeler.panels.time_ticks import time_ticks
 
 START = utc.parse("2017-12-14")
 TABLES = np.geomspace([10, 200], [28_000, 8_000], 32, axis=1).astype(np.float32)
@@ -38,7 +40,7 @@ def test_a_pyramid_is_exact_also_after_updates(seed, count):
 def test_ticks_fit_and_name_their_own_times(offset, log_length, width):
     start = START + offset
     ticks = time_ticks(start, start + int(10**log_length), width)
-    assert len(ticks.times) <= width / 75 + 1
+    assert len(ticks.times) <= width / 70 + 1
     assert len(ticks.times) or width < 600
     assert all(text in utc.iso(t, 1) for t, text in zip(ticks.times, ticks.texts, strict=True))
 
@@ -57,12 +59,12 @@ def spectrogram(flux, table=0, missing=(), width=100):
 
 
 def energy_of_row(row):
-    return 10 ** np.interp(row + 0.5, (0, 400), LOG_ENERGY[::-1])
+    return 10 ** np.interp(row + 0.5, (0, 400), np.log10(ENERGY_LIMITS)[::-1])
 
 
 def test_one_sample_shows_among_a_hundred_thousand_and_a_gap_is_blank():
     flux = np.full((100_000, 32), 1e4)
-    flux[31_234, 20] = 1e8
+    flux[31_234, 20] = 1e10
     image = spectrogram(flux, missing=range(60_000, 70_000))
     assert np.flatnonzero((image == 255).any(axis=0)).tolist() == [31]
     assert np.flatnonzero((image == NO_DATA).all(axis=0)).tolist() == list(range(60, 70))
@@ -71,7 +73,7 @@ def test_one_sample_shows_among_a_hundred_thousand_and_a_gap_is_blank():
 @pytest.mark.parametrize("width", [1, 3, 40])
 def test_each_sample_is_drawn_at_its_own_energies(width):
     flux = np.full((4, 32), 1e4)
-    flux[[0, 3], 8] = 1e8
+    flux[[0, 3], 8] = 1e10
     rows = np.flatnonzero((spectrogram(flux, [0, 1, 0, 1], width=width) == 255).any(axis=1))
     bands = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
     assert [energy_of_row(band.mean()) for band in bands] == pytest.approx(
@@ -90,7 +92,7 @@ def test_the_field_keeps_its_extremes_at_every_zoom(predicted_pass, minutes):
     epoch, vectors = timeline.field.vectors(utc.EARLIEST, utc.LATEST)
     peak, half = int(epoch[vectors[:, 3].argmax()]), int(minutes * utc.MINUTE / 2)
     frame = Frame(timeline.samples, peak - half, peak + half, 500, 1)
-    _, high = DataDetail(timeline).field(frame)
+    _, high = FieldCurves(timeline.field).envelope(frame)
     assert np.nanmax(high[:, 3]) == vectors[:, 3].max()
     assert abs(np.nanargmax(high[:, 3]) - 250) <= 1
 
@@ -115,4 +117,4 @@ def test_an_unbroken_field_has_no_blank_column(real_data, column_seconds):
     timeline = load_timeline(scan([real_data / "passes" / "2017-12-14"]), 1)
     start = utc.parse("2017-12-14 20:00")
     frame = Frame(timeline.samples, start, start + int(column_seconds * 800 * utc.SECOND), 800, 1)
-    assert np.isfinite(DataDetail(timeline).field(frame)).all()
+    assert np.isfinite(FieldCurves(timeline.field).envelope(frame)).all()

@@ -8,7 +8,7 @@ import numpy as np
 from labeler import utc
 from labeler.arrays import Epochs
 
-_LEAST_SPACING_PX: Final = 85
+_LEAST_SPACING_PX: Final = 80
 _LENGTH_NS: Final = {
     "ms": utc.SECOND // 1000,
     "s": utc.SECOND,

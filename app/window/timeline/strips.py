@@ -4,7 +4,6 @@ import numpy as np
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor, QPainter
 
-from app.window.state.pyramid import Pyramid
 from app.window.state.session import Session
 from app.window.timeline.frame import Frame
 from app.window.timeline.raster import draw_columns
@@ -13,6 +12,7 @@ from app.window.widgets import theme
 from app.window.widgets.text import draw_notice
 from labeler.archive.flags import DAMAGING, REPORTED, meanings
 from labeler.arrays import Array, Mask
+from labeler.panels.pyramid import Pyramid
 
 _ALARM = "#d62728"
 
@@ -53,12 +53,15 @@ class FlagTrack(Track):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "FPI flags")
-        self._flags = session.timeline.flags
-        self._raised = Pyramid(self._flags, np.bitwise_or)
+        self._raised: Pyramid | None = None
+        session.timeline_changed.connect(self._forget)
+        self.visibleChanged.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._raised = None
 
     def _by_column(self, frame: Frame) -> Array:
-        if (flags := self.session.timeline.flags) is not self._flags:
-            self._flags, self._raised = flags, Pyramid(flags, np.bitwise_or)
+        self._raised = self._raised or Pyramid(self.session.timeline.flags, np.bitwise_or)
         return self._raised.over(frame.first, frame.last)
 
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:

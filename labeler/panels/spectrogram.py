@@ -1,0 +1,103 @@
+"""The omnidirectional spectrogram as an image of 256 levels, which a palette then colours."""
+
+from functools import partial
+from typing import Final
+
+import numpy as np
+
+from labeler.arrays import Array, Floats, Indices, runs
+from labeler.ions import CHANNELS
+from labeler.panels.catalogue import PANELS, Limits
+from labeler.panels.columns import Columns, Rows
+from labeler.panels.pyramid import Pyramid
+
+NO_DATA, NO_COUNTS, LOWEST = 0, 1, 2
+"""The first of the levels."""
+NO_COUNTS_COLOUR: Final = "#3a3a42"
+"""A grey that is neither a background nor in the colour map."""
+LOG_FLUX: Final = (2, 10)
+"""The powers of ten that the levels span."""
+ENERGY_LIMITS: Final[Limits] = PANELS["ions"].limits or (1, 1)
+
+_PER_DECADE: Final = (255 - LOWEST) / (LOG_FLUX[1] - LOG_FLUX[0])
+_CHUNK: Final = 8192
+
+
+class Spectrogram:
+    """A column shows the highest flux of its rows or, with `mean`, their mean."""
+
+    def __init__(
+        self, rows: Rows, tables_ev: Floats, table: Array, flux: Floats, *, mean: bool = False
+    ) -> None:
+        self._rows, self._tables_ev, self._table = rows, tables_ev, table
+        self._table_changes = np.append(runs(table)[0], len(table))
+        self._over = partial(_mean, flux) if mean else Pyramid(_levels(flux), np.maximum).over
+
+    def image(self, columns: Columns, height: int, limits_ev: Limits = ENERGY_LIMITS) -> Array:
+        """(height, columns) levels, with the highest energy in the first row."""
+        columns = columns.of(self._rows)
+        image = np.zeros((height, len(columns.first)), np.uint8)
+        shown = np.flatnonzero(columns.filled)
+        first, last = columns.first[shown], columns.last[shown]
+        changes = self._table_changes
+        # Channels are only comparable on one energy table, so a column is cut where that changes.
+        after = np.searchsorted(changes, first, side="right")
+        pieces = np.searchsorted(changes, last) - after + 1
+        column = np.repeat(np.arange(len(shown)), pieces)
+        run = np.arange(len(column)) - np.repeat(np.cumsum(pieces) - pieces - after, pieces)
+        first = np.maximum(first[column], changes[run - 1])
+        levels = self._over(first, np.minimum(last[column], changes[run]))
+        tables = self._table[first]
+        for table in np.unique(tables):
+            own = np.flatnonzero(tables == table)
+            where, begin = np.unique(shown[column[own]], return_index=True)
+            if len(where) == len(own):
+                merged = levels[own]
+            else:
+                merged = np.maximum.reduceat(levels[own], begin)
+            left, right = where[0], where[-1] + 1
+            channels = np.zeros((CHANNELS + 1, right - left), np.uint8)
+            channels[:CHANNELS, where - left] = merged.T
+            rows = _channel_of_rows(self._tables_ev[table], height, limits_ev)
+            np.maximum(image[:, left:right], channels[rows], out=image[:, left:right])
+        return image
+
+
+def colour_positions(limits: Limits) -> Array:
+    """Where each level from `LOWEST` on lies in a colour map with these limits, from 0 to 1."""
+    log_flux = LOG_FLUX[0] + np.arange(256 - LOWEST) / _PER_DECADE
+    return np.asarray(np.interp(log_flux, np.log10(limits), (0, 1)))
+
+
+def _levels(flux: Floats) -> Array:
+    levels = np.empty(flux.shape, np.uint8)
+    for first in range(0, len(flux), _CHUNK):
+        part = flux[first : first + _CHUNK]
+        level = np.log10(np.fmax(part, np.float32(10 ** LOG_FLUX[0])))
+        level = np.minimum((level - LOG_FLUX[0]) * _PER_DECADE + LOWEST + 0.5, 255).astype(np.uint8)
+        levels[first : first + _CHUNK] = level * (part > 0) + (part <= 0) * np.uint8(NO_COUNTS)
+    return levels
+
+
+def _mean(flux: Floats, first: Indices, stop: Indices) -> Array:
+    """The levels of the mean over each of some rising ranges, none of them empty."""
+    if not len(first):
+        return np.empty((0, CHANNELS), np.uint8)
+    part = np.pad(flux[first[0] : stop[-1]], ((0, 1), (0, 0)))
+    known, bounds = np.isfinite(part), np.column_stack([first, stop]).ravel() - first[0]
+    part[~known] = 0
+    sums, counts = (np.add.reduceat(each, bounds, dtype=np.float32)[::2] for each in (part, known))
+    return _levels(sums / np.where(counts > 0, counts, np.float32("nan")))
+
+
+def _channel_of_rows(energy_ev: Floats, height: int, limits_ev: Limits) -> Array:
+    """The channel drawn on each row from the top, or `CHANNELS` beyond the table's ends."""
+    if not (np.diff(energy_ev, prepend=0) > 0).all():
+        return np.full(height, CHANNELS)
+    centres = np.log10(energy_ev)
+    half_steps = np.diff(centres) / 2
+    edges = np.r_[
+        centres[0] - half_steps[0], centres[:-1] + half_steps, centres[-1] + half_steps[-1]
+    ]
+    rows = np.interp(np.arange(height) + 0.5, (0, height), np.log10(limits_ev)[::-1])
+    return np.asarray((np.searchsorted(edges, rows) - 1) % (CHANNELS + 1))
