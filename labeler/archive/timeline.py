@@ -127,8 +127,8 @@ def join(
         elif isinstance(source, DataFile) and isinstance(summary, FieldSummary):
             fields.append((source, summary))
 
-    # Of two slots with the same samples the first wins, and FPI's own moments are the better.
-    slots.sort(key=lambda pair: pair[0].moms is None)
+    # The first slot with a sample wins: FPI's own moments before ours, whole files before subsets.
+    slots.sort(key=lambda pair: (not pair[0].moms, bool(pair[0].files[0].subset_stop)))
     ions = [IonSummary(), *(summary for _, summary in slots)]
     is_burst = [False, *(slot.files[0].burst for slot, _ in slots)]
     epoch, chosen = merge_epochs([summary.epoch for summary in ions], is_burst)

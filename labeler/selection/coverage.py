@@ -25,6 +25,12 @@ def describe_coverage(timeline: Timeline, start: int, stop: int) -> str:
     lines.append(
         f"  samples  {part.stop - part.start:,}, of which {with_dist:,} have distributions"
     )
+    for marked, what in (
+        (timeline.computed[part], "have moments computed from the distribution"),
+        (timeline.solar_wind_mode(part), "are in FPI's solar-wind mode"),
+    ):
+        if marked.any():
+            lines.append(f"{'':11}{np.count_nonzero(marked):,} {what}")
     frames = " and ".join(timeline.field.frames(start, stop))
     for name, (starts, stops), note in (
         ("ions", timeline.samples.stretches, ""),

@@ -16,7 +16,8 @@ class Files:
     def __init__(self, folder):
         self.folder = folder
 
-    def write(self, name, variables, fixed=(), attributes=None):
+    def write(self, name, variables, fixed=(), attributes=None, sparse=None):
+        """`sparse` gives, by variable, the only records to write."""
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         cdf = cdfwrite.CDF(path, {"Majority": "row_major"}, delete=True)
@@ -31,7 +32,11 @@ class Files:
                 "Compress": 6 if values.ndim > 2 else 0,
                 "Block_Factor": 1,
             }
-            cdf.write_var(spec, (attributes or {}).get(key), values if values.size else None)
+            data = values if values.size else None
+            if present := (sparse or {}).get(key):
+                spec |= {"Sparse": "pad_sparse", "Pad": np.zeros(1, values.dtype)}
+                data = [present, values[present]]
+            cdf.write_var(spec, (attributes or {}).get(key), data)
         cdf.close()
         return path
 
