@@ -3,7 +3,8 @@
 from pathlib import Path
 
 import numpy as np
-from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import (
     QHBoxLayout,
     QLabel,
@@ -26,6 +27,21 @@ _REMARK_MS = 7000
 _STEPS = 1000
 
 
+class _Remark(QLabel):
+    """Plain text that takes the room left over. If that is too little, its middle gives way."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        rect, middle = self.contentsRect(), Qt.TextElideMode.ElideMiddle
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(self.text(), middle, rect.width())
+            painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, text)
+
+
 class StatusBar(QStatusBar):
     problems_asked = pyqtSignal()
 
@@ -35,8 +51,7 @@ class StatusBar(QStatusBar):
         self.setSizeGripEnabled(False)
         self._cursor, self._selection, self._labelled = QLabel(), QLabel(), QLabel()
         self._cursor.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 25) + 16)
-        self._remark = plain_label()
-        self._remark.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._remark, self._remarking = _Remark(), False
         self._problems = QToolButton()
         self._problems.setAutoRaise(True)
         self._problems.clicked.connect(self.problems_asked)
@@ -56,14 +71,26 @@ class StatusBar(QStatusBar):
         session.status_message.connect(self._show_remark)
         session.jobs.started.connect(lambda job: self.insertPermanentWidget(3, JobProgress(job)))
         session.refreshed.connect(self._show_data)
-        self._show_data()
-        self._show_home()
         self._show_problems()
+        self._show_home()
         self._show_selection()
 
     def _show_data(self) -> None:
-        self._cursor.setVisible(bool(self._session.timeline.extent))
-        self._labelled.setVisible(bool(len(self._session.samples)))
+        """Show the usual figures, less those whose room a long remark needs."""
+        session = self._session
+        wanted = {
+            self._labelled: bool(len(session.samples)),
+            self._cursor: bool(session.timeline.extent),
+            self._selection: session.viewport.selection is not None,
+        }
+        others = (self._problems, *self.findChildren(JobProgress))
+        taken = [each for each in others if not each.isHidden()] + [w for w in wanted if wanted[w]]
+        room = self.width() - sum(max(w.sizeHint().width(), w.minimumWidth()) + 6 for w in taken)
+        for label, shown in wanted.items():
+            crowded = self._remarking and room < self._remark.sizeHint().width() + 6
+            label.setVisible(shown and not crowded)
+            if shown and crowded:
+                room += max(label.sizeHint().width(), label.minimumWidth()) + 6
 
     def _show_home(self) -> None:
         folder = self._session.project.folder
@@ -76,11 +103,15 @@ class StatusBar(QStatusBar):
         self._remark.setText(f"{kept} {short}")
         self._remark.setToolTip(plain_tip(str(folder)))
         self._remark.setForegroundRole(self.palette().ColorRole.PlaceholderText)
+        self._remarking = False
+        self._show_data()
 
     def _show_remark(self, text: str) -> None:
         self._remark.setText(text)
         self._remark.setToolTip(plain_tip(text))
         self._remark.setForegroundRole(self.palette().ColorRole.WindowText)
+        self._remarking = True
+        self._show_data()
         self._forget.start(_REMARK_MS)
 
     def _show_cursor(self) -> None:
@@ -88,10 +119,10 @@ class StatusBar(QStatusBar):
 
     def _show_selection(self) -> None:
         span, part = self._session.viewport.selection, self._session.selected
-        self._selection.setVisible(span is not None)
         if span:
             samples = counted(part.stop - part.start if part else 0, "sample")
             self._selection.setText(f"Selected: {utc.duration(span[1] - span[0])}, {samples}")
+        self._show_data()
 
     def _show_labelled(self) -> None:
         codes = self._session.editor.codes
@@ -101,8 +132,12 @@ class StatusBar(QStatusBar):
 
     def _show_problems(self) -> None:
         count = len({problem.path for problem in self._session.problems})
-        self._problems.setVisible(bool(count))
-        self._problems.setText(f"⚠ Problems in {counted(count, 'file')}")
+        unused = len(self._session.timeline.archive.unused)
+        self._problems.setVisible(bool(count or unused))
+        if count:
+            self._problems.setText(f"⚠ Problems in {counted(count, 'file')}")
+        else:
+            self._problems.setText(f"{counted(unused, 'file')} not used")
 
 
 class JobProgress(QWidget):

@@ -65,7 +65,7 @@ def plot(
 
 
 def subject_of(
-    proposed: Proposed, classes: Sequence[RegionClass], panels: Sequence[Panel]
+    proposed: Proposed, classes: Sequence[RegionClass], panels: Sequence[Panel] = ()
 ) -> pages.Subject:
     timeline, project = proposed.timeline, proposed.project
     labels = np.full(len(timeline.samples), UNLABELLED, np.int8)

@@ -118,8 +118,8 @@ def _draw_crossings(stack: Sequence[Axes], subject: Subject, page: Page) -> None
         opacity = float(np.interp(len(shown), (8, 60), (0.9, 0.3)))
         for axes in stack:
             across = axes.get_xaxis_transform()
-            lines = axes.vlines(seconds, 0, 1, colour, [dashes], label=name, transform=across)
-            lines.set(linewidth=0.5, alpha=opacity)
+            lines = axes.vlines(seconds, 0, 1, colour, label=name, transform=across)
+            lines.set(linestyle=dashes, linewidth=0.5, alpha=opacity)
         above = 1 + 0.055 * stack[0].figure.dpi / stack[0].bbox.height
         for direction, marker in ((1, "^"), (-1, "v")):
             chosen = [n for n, each in enumerate(own) if each.direction == direction]

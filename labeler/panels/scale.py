@@ -101,10 +101,12 @@ def curve_scale(panel: Panel, envelope: Envelope, columns: Columns, field: Field
     low, high = envelope
     known = np.isfinite(low) & np.isfinite(high)
     if panel.values is None:
-        known &= _away_from_perigee(known.any(axis=1), low[:, 3], columns, field)[:, None]
+        known &= _away_from_perigee(low[:, 3], columns, field)[:, None]
     ends = np.r_[low[known], high[known], panel.spans]
     if panel.log and not panel.signed:
-        powers = np.log10(ends[ends >= _LEAST_ON_LOG_SCALE] if ends.max() >= 1e-4 else [1])
+        powers = np.log10(
+            ends[ends >= _LEAST_ON_LOG_SCALE] if ends.max() >= _LEAST_ON_LOG_SCALE else [1]
+        )
         bottom, top = np.floor(powers.min() * 4 - 0.2) / 4, np.ceil(powers.max() * 4 + 0.2) / 4
         spare = max(1 - (top - bottom), 0) / 2
         return scale_of(panel, (float(10 ** (bottom - spare)), float(10 ** (top + spare))))
@@ -117,15 +119,16 @@ def curve_scale(panel: Panel, envelope: Envelope, columns: Columns, field: Field
     return scale_of(panel, (float(bottom if panel.signed else max(bottom, 0)), float(top)))
 
 
-def _away_from_perigee(known: Mask, strength_nt: Array, columns: Columns, field: Field) -> Mask:
+def _away_from_perigee(strength_nt: Array, columns: Columns, field: Field) -> Mask:
     """The columns that set the field's limits. Perigee would flatten all that can be labelled.
 
     They are those with ion data, away from the Earth. Where those are few, the person is looking
     at perigee, and it counts.
     """
+    known = np.isfinite(strength_nt)
     if (known & columns.filled).any():
         known = known & columns.filled
     distance = np.linalg.norm(field.position_re(columns.middles), axis=1)
     near = np.where(np.isnan(distance), strength_nt > _PERIGEE_NT, distance < _PERIGEE_RE)
     away = known & ~near
-    return away if 3 * away.sum() >= known.sum() else known
+    return np.asarray(away if 3 * away.sum() >= known.sum() else known)

@@ -69,7 +69,7 @@ def colour_positions(limits: Limits) -> Array:
     return np.asarray(np.interp(log_flux, np.log10(limits), (0, 1)))
 
 
-def _levels(flux: Floats) -> Array:
+def _levels(flux: Array) -> Array:
     levels = np.empty(flux.shape, np.uint8)
     for first in range(0, len(flux), _CHUNK):
         part = flux[first : first + _CHUNK]

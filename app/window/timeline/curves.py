@@ -19,29 +19,29 @@ class CurveTrack(PanelTrack):
     """Each column shows the whole range of its values, so that no spike is lost."""
 
     def _colours(self) -> list[QColor]:
-        return [QColor(colour or theme.foreground()) for _, colour in self.panel.curves]
+        return [QColor(colour or theme.foreground()) for _, colour in self.spec.curves]
 
     def envelope(self, frame: Frame) -> Envelope | None:
         """None where there is nothing to draw."""
-        if not (curves := self.panel_data.curves.get(self.panel.name)):
+        if not (curves := self.panel_data.curves.get(self.spec.name)):
             return None
         envelope = curves.envelope(frame)
         if self.burst:
-            envelope = self.burst.over_envelope(envelope, frame, self.panel)
+            envelope = self.burst.over_envelope(envelope, frame, self.spec)
         return envelope if np.isfinite(envelope).all(axis=0).any() else None
 
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         if not (envelope := self.envelope(frame)):
             self.set_scale(None, painter, rect)
             # In a gap of the data every panel is empty, and the layout holds still.
-            settled = self.panel_data.up_to_date and self.panel.name in self.panel_data.curves
-            if settled and frame.filled.any():
+            settled = self.panel_data.up_to_date and self.spec.name in self.panel_data.curves
+            if settled and (frame.filled.any() or not len(frame.samples)):
                 self.set_empty(True)
             if settled and self.rows:
                 draw_notice(painter, rect, self._missing(frame))
             return
         self.set_empty(False)
-        scale = curve_scale(self.panel, envelope, frame, self.session.timeline.field)
+        scale = curve_scale(self.spec, envelope, frame, self.session.timeline.field)
         self.set_scale(scale, painter, rect)
         painter.setPen(theme.grid())
         lines = [QLineF(x, 0, x, rect.height()) for x in frame.xs(frame.ticks.times).tolist()]
@@ -50,7 +50,7 @@ class CurveTrack(PanelTrack):
         height = round(rect.height() * frame.scale)
         lower, upper = ((1 - scale.fractions(values)) * height for values in envelope)
         half_turn = abs(np.diff(scale.fractions([0, 180]))[0]) * height
-        longest_step = half_turn if self.panel.wraps else np.inf
+        longest_step = half_turn if self.spec.wraps else np.inf
         colours = self._colours()
         layers = [(slice(None), colours)]
         if len(colours) == 1:
@@ -64,9 +64,11 @@ class CurveTrack(PanelTrack):
 
     def _missing(self, frame: Frame) -> str:
         field, what = self.session.timeline.field, self.title.split(",")[0].lower()
-        if self.panel.needs_field and not field.frames(frame.start, frame.stop):
+        if self.spec.needs_field and not field.frames(frame.start, frame.stop):
             return f"No {what}: no FGM file covers this range"
-        if self.panel.needs_moments:
+        if not frame.filled.any():
+            return f"No {what}: there are no ion samples in this range"
+        if self.spec.needs_moments:
             return f"No {what}: the ion files of this range do not hold it"
         return f"No {what} in this range"
 
@@ -74,18 +76,18 @@ class CurveTrack(PanelTrack):
         """The key of several curves, or the value of a single one at the cursor."""
         if not self.scale_shown:
             return
-        names = [name for name, _ in self.panel.curves]
+        names = [name for name, _ in self.spec.curves]
         if len(names) > 1:
             draw_key(painter, rect, list(zip(names, self._colours(), strict=True)))
         elif np.isfinite(value := self._value_at(self.session.viewport.cursor)):
-            whole = abs(value) >= 100 or self.panel.is_angle
+            whole = abs(value) >= 100 or self.spec.is_angle
             text = (f"{value:.0f}" if whole else f"{value:.2g}").replace("-", "−")
-            space = "" if self.panel.is_angle else " "
-            painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, text + space + self.panel.unit)
+            space = "" if self.spec.is_angle else " "
+            painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, text + space + self.spec.unit)
 
     def _value_at(self, time: int) -> float:
-        samples = self.panel_data.curves.get(self.panel.name)
-        for curves in (self.burst.curves(self.panel) if self.burst else None, samples):
+        samples = self.panel_data.curves.get(self.spec.name)
+        for curves in (self.burst.curves(self.spec) if self.burst else None, samples):
             if isinstance(curves, RowCurves) and np.isfinite(value := curves.at(time)):
                 return value
         return np.nan

@@ -90,7 +90,7 @@ class PanelControls(QObject):
         fraction = min(max((y - SPACING / 2 - upper.y() - least) / max(spare, 1), 0), 1)
         both = upper.stretch + lower.stretch
         for track, height in ((upper, both * fraction), (lower, both * (1 - fraction))):
-            self._panels.change(track.panel.name, save=False, height=height)
+            self._panels.change(track.spec.name, save=False, height=height)
 
     def _reorder(self, track: PanelTrack, y: float) -> None:
         # Only past the other's middle, or a short panel and a tall one would swap without end.
@@ -98,10 +98,10 @@ class PanelControls(QObject):
         if other and other is not track:
             downwards = other.y() > track.y()
             if (y > other.geometry().center().y()) == downwards:
-                self._panels.move(track.panel.name, other.panel.name)
+                self._panels.move(track.spec.name, other.spec.name)
 
     def open_menu(self, track: PanelTrack, at: QPoint) -> None:
-        panels, panel, menu = self._panels, track.panel, QMenu(self._plots)
+        panels, panel, menu = self._panels, track.spec, QMenu(self._plots)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
         def add(title: str, run: Callable[[], object], checked: bool | None = None) -> None:
@@ -127,7 +127,7 @@ class PanelControls(QObject):
         shown = self._shown()
         for title, place in (("Move up", -1), ("Move down", 1)):
             if 0 <= (other := shown.index(track) + place) < len(shown):
-                add(title, partial(panels.move, panel.name, shown[other].panel.name))
+                add(title, partial(panels.move, panel.name, shown[other].spec.name))
         add("Hide", partial(panels.set_shown, panel.name, False))
         menu.addSeparator()
         menu.addActions(panels.switches.values())

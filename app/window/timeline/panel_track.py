@@ -26,13 +26,13 @@ class PanelTrack(Track):
         data.changed.connect(self.stale)
 
     def set_panel(self, panel: Panel) -> None:
-        self.panel, self.stretch = panel, panel.height
+        self.spec, self.stretch = panel, panel.height
         self.stale()
 
     @property
     def burst(self) -> Burst | None:
         """The records to draw over the samples, if the view is near enough."""
-        return self.panel_data.burst if Burst.serves(self.panel) else None
+        return self.panel_data.burst if Burst.serves(self.spec) else None
 
     def set_empty(self, empty: bool) -> None:
         """A panel without data shrinks to one line."""
@@ -44,7 +44,7 @@ class PanelTrack(Track):
 
     def draw_captions(self, painter: QPainter, frame: Frame) -> None:
         """Take the axis label for this frame, and paint the remarks in the corner."""
-        self.label, self.remarks = captions(self.panel, self.session.timeline, frame, self.burst)
+        self.label, self.remarks = captions(self.spec, self.session.timeline, frame, self.burst)
         if self.remarks:
             draw_tag(painter, 1, ". ".join(each.short for each in self.remarks), frame.width)
 
@@ -53,7 +53,7 @@ class PanelTrack(Track):
 
     def draw_title(self, painter: QPainter, rect: QRectF) -> None:
         short = rect.height() < 2 * painter.fontMetrics().height() - 6
-        label = self.panel.symbol.split("\n")[0] if short else self.label
+        label = self.spec.symbol.split("\n")[0] if short else self.label
         painter.setPen(theme.faint_foreground() if self.rows else theme.foreground())
         painter.drawText(rect.adjusted(0, -8, 0, 8), _Align.AlignVCenter, label)
         painter.setPen(theme.faint_foreground())

@@ -55,7 +55,7 @@ class Panels(QObject):
     @property
     def shown(self) -> list[Panel]:
         """From the top."""
-        return [self.tracks[name].panel for name in self._order if name in self._shown]
+        return [self.tracks[name].spec for name in self._order if name in self._shown]
 
     def _restore(self, saved: list[dict[str, Any]]) -> None:
         for name, track in self.tracks.items():
@@ -74,7 +74,7 @@ class Panels(QObject):
 
     def save(self) -> None:
         entries = [
-            choices_of(self.tracks[name].panel) | {"shown": name in self._shown}
+            choices_of(self.tracks[name].spec) | {"shown": name in self._shown}
             for name in self._order
         ]
         theme.settings().setValue(_SETTING, json.dumps(entries))
@@ -101,7 +101,7 @@ class Panels(QObject):
 
     def change(self, name: str, *, save: bool = True, **choices: Any) -> None:
         track = self.tracks[name]
-        track.set_panel(with_choices(choices_of(replace(track.panel, **choices))))
+        track.set_panel(with_choices(choices_of(replace(track.spec, **choices))))
         self._plots.lay_out()
         if save:
             self.save()

@@ -30,7 +30,7 @@ class ProbabilityTrack(PanelTrack):
         self.stale()
 
     def _means(self) -> MeanProbabilities:
-        if not self.panel.network_alone:
+        if not self.spec.network_alone:
             return self.session.predicted.means
         self._network = self._network or MeanProbabilities(self.session.predictions.alone)
         return self._network
@@ -47,7 +47,7 @@ class ProbabilityTrack(PanelTrack):
         colours = [QColor(each.colour).rgba() for each in self.session.predictions.columns]
         image = raster.stacked(fractions, round(rect.height() * frame.scale))
         raster.draw_indexed(painter, rect, image, [raster.TRANSPARENT, *colours])
-        if not self.panel.network_alone:
+        if not self.spec.network_alone:
             self._draw_model_changes(painter, rect, frame)
 
     def _missing(self, frame: Frame) -> str:
@@ -79,7 +79,7 @@ class ProbabilityTrack(PanelTrack):
 
     def describe(self, time: int) -> str:
         sample, predictions = self.session.samples.at(time), self.session.predictions
-        if self.panel.network_alone:
+        if self.spec.network_alone:
             predictions = predictions.alone
         if sample is None or predictions.model[sample] < 0:
             return ""

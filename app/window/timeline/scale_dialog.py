@@ -16,12 +16,12 @@ _Standard = QDialogButtonBox.StandardButton
 class ScaleDialog(QDialog):
     def __init__(self, parent: QWidget, panels: Panels, track: PanelTrack) -> None:
         super().__init__(parent)
-        self._panels, self._name = panels, track.panel.name
+        self._panels, self._name = panels, track.spec.name
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(track.title)
         self._form, self.error = QFormLayout(self), paragraph()
         self.boxes: dict[str, list[QLineEdit]] = {}
-        panel, scale = track.panel, track.scale_shown
+        panel, scale = track.spec, track.scale_shown
         limits = panel.limits or ((scale.bottom, scale.top) if scale else (1, 10))
         self._add_row("limits", "Axis", limits, panel.unit)
         if panel.kind is Kind.SPECTROGRAM:

@@ -28,15 +28,15 @@ def flux_palette(limits: Limits = Panel.colour_limits) -> tuple[int, ...]:
 
 class SpectrogramTrack(PanelTrack):
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
-        limits = self.panel.limits or ENERGY_LIMITS
-        self.set_scale(scale_of(self.panel, limits), painter, rect)
+        limits = self.spec.limits or ENERGY_LIMITS
+        self.set_scale(scale_of(self.spec, limits), painter, rect)
         if frame.filled.any():
             levels = self.session.data.spectrogram(
                 frame, round(rect.height() * frame.scale), limits
             )
             if self.burst:
                 levels = self.burst.over_image(levels, frame, limits)
-            raster.draw_indexed(painter, rect, levels, flux_palette(self.panel.colour_limits))
+            raster.draw_indexed(painter, rect, levels, flux_palette(self.spec.colour_limits))
         else:
             draw_notice(painter, rect, self._missing(frame))
         self.draw_captions(painter, frame)
@@ -56,7 +56,7 @@ class SpectrogramTrack(PanelTrack):
         shades = np.arange(256, dtype=np.uint8)[::-1, None]
         raster.draw_indexed(painter, bar, shades, raster.colour_map(FLUX_COLOUR_MAP))
         painter.setPen(theme.faint_foreground())
-        scale = Scale(*self.panel.colour_limits, log=True)
+        scale = Scale(*self.spec.colour_limits, log=True)
         for fraction, text in scale.ticks(rect.height() / metrics.height()):
             place = text_beside((1 - fraction) * rect.height(), rect, bar.right() + 3, 50)
             painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, text)
