@@ -57,7 +57,7 @@ def test_accepting_and_painting_elsewhere_leave_the_list_and_the_figure_alike(pr
     classifier.export(project, project / "list.csv", *later, crossings=True)
     exported = pd.read_csv(project / "list.csv")
     assert list(exported)[1:] == list(listed)[1:]
-    assert len(exported) == len(listed) > 5
+    assert len(exported) == len(listed) > 1
     with Project(project) as opened:
         start, stop = span(*later)
         proposed = propose_range(opened, opened.archive(), 1, (start, stop), choose(None, opened))

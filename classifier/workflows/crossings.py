@@ -1,8 +1,12 @@
 """Finding crossings in a project, in data files or in files of predictions."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
+from typing import Final
 
 import numpy as np
 
@@ -11,13 +15,16 @@ from classifier.prediction.batch import Batch
 from classifier.prediction.monthly import months_in
 from classifier.workflows.proposals import MARGIN, propose_range
 from labeler import utc
-from labeler.archive.files import FGM, Archive, scan
+from labeler.archive.files import Archive, scan
 from labeler.archive.samples import Samples, merge_epochs
 from labeler.archive.timeline import Timeline, load_timeline
-from labeler.arrays import Codes
+from labeler.arrays import Codes, Epochs
 from labeler.classes import REGIONS, UNLABELLED, parent_regions
-from labeler.crossings.finding import find_crossings
+from labeler.crossings.events import is_enough, related
+from labeler.crossings.observed import Observed
 from labeler.crossings.records import Search
+from labeler.crossings.search import search_samples
+from labeler.crossings.transients import proposing_transients
 from labeler.errors import LabelerError, Problem, listed
 from labeler.exchange.contents import Contents
 from labeler.exchange.reading import read_labels
@@ -26,7 +33,22 @@ from labeler.predictions.predictions import ModelId, Predictions, judged
 from labeler.predictions.proposals import propose
 from labeler.progress import Progress, no_progress
 from labeler.project.project import Project, is_project
+from labeler.review.project_crossings import search_timeline
 from labeler.selection.coverage import nothing_found
+
+_WIDER: Final = 25 * utc.MINUTE
+"""Beyond the proposals' own margin: windows reach other crossings, and those reach transients."""
+_LONGEST_STEP: Final = 7 * utc.DAY
+_SAMPLES_AN_HOUR: Final = 800
+_Search = Callable[[int, int, int], Search]
+"""From a spacecraft, a start and a stop to a search that is right within them."""
+
+
+def visit_length(seconds: float) -> int:
+    """A shortest visit as it is typed."""
+    if not 0 <= seconds <= utc.DAY / utc.SECOND:
+        raise LabelerError("the shortest visit is in seconds, from 0 to 86,400")
+    return round(seconds * utc.SECOND)
 
 
 @dataclass
@@ -38,18 +60,10 @@ class Searcher:
     probe: int | None = None
     model: str | None = None
     progress: Progress = no_progress
+    shortest_visit: int = 0
     problems: list[Problem] = field(default_factory=list)
-
-    def _near(self, everything: Archive) -> Archive:
-        self.problems += everything.problems
-        if not everything.select(self.probe, self.start, self.stop).ion_slots:
-            raise nothing_found(everything, self.probe, self.start, self.stop)
-        return everything.select(self.probe, self.start - MARGIN, self.stop + MARGIN)
-
-    def _timeline(self, archive: Archive, probe: int, simulated: bool | None) -> Timeline:
-        timeline = load_timeline(archive, probe, simulated=simulated, progress=self.progress)
-        self.problems += timeline.archive.problems
-        return timeline
+    _step: tuple[float, float] = (0, 1)
+    """Where in the whole progress the present month begins, and its share."""
 
     def sources(self, paths: Sequence[Path]) -> Search:
         """A project, or data files and folders, or files of predictions with any data beside."""
@@ -83,67 +97,109 @@ class Searcher:
 
     def project(self, project: Project) -> Search:
         """What its window shows, once the range has been predicted."""
-        near, choice, search = self._near(project.archive()), choose(self.model, project), Search()
-        for probe in near.probes:
-            span = self.start, self.stop
-            proposed = propose_range(project, near, probe, span, choice, self.progress)
-            self.problems += proposed.problems
-            search += proposed.crossings()
-        return search.within(self.start, self.stop)
+        return self._classified(project.archive(), project)
 
     def data(self, everything: Archive) -> Search:
-        """From the model alone, a month at a time."""
-        archive, search = self._near(everything), Search()
-        batch = Batch.plan(archive, choose(self.model), self.start, self.stop)
-        wider = []
-        for month in batch.months:
-            start, stop = month.start - MARGIN, month.stop + MARGIN
-            slots = archive.select(month.probe, start, stop).ion_slots
-            wider.append(replace(month, start=start, stop=stop, slots=slots))
-        run = replace(batch, months=wider).run(progress=self.progress)
-        for month, each in zip(batch.months, run, strict=True):
-            self.problems += each.problems
-            found = self._search(
-                month.probe, each.samples, each.predictions, None, archive, batch.simulated
+        """From the model alone."""
+        return self._classified(everything, None)
+
+    def _classified(self, everything: Archive, project: Project | None) -> Search:
+        self.problems += everything.problems
+        wanted = everything.select(self.probe, self.start, self.stop)
+        if not wanted.ion_slots:
+            raise nothing_found(everything, self.probe, self.start, self.stop)
+        choice = choose(self.model, project)
+        simulated = project.simulated if project else Batch.plan(wanted, choice).simulated
+
+        def search(probe: int, start: int, stop: int) -> Search:
+            span = start - _WIDER, stop + _WIDER
+            proposed = propose_range(
+                project, everything, probe, span, choice, self._report, simulated=simulated
             )
-            search += found.within(month.start, month.stop)
-        return search
+            self.problems += proposed.problems
+            burst = self._burst(everything, probe, start, stop, proposed.timeline.simulated)
+            timeline = replace(proposed.timeline, burst=burst)
+            return search_timeline(timeline, proposed.proposals, project)
+
+        starts = {n: [s.files[0].start for s in wanted.select(n).ion_slots] for n in wanted.probes}
+        return self._catalogue(search, starts)
 
     def files(self, paths: Sequence[Path], context: Archive) -> Search:
-        """From files with a row for each sample. `context` gives positions and burst coverage."""
+        """From files with a row for each sample. `context` gives the measurements."""
         self.problems += context.problems
-        read, search = self._read(paths), Search()
-        if not read:
+        if not (read := self._read(paths)):
             raise LabelerError(f"there is nothing to search{listed(self.problems)}")
         simulated = _simulated({bool(contents.simulated) for contents in read.values()})
-        for probe in sorted({probe for contents in read.values() for probe in contents.samples}):
-            if self.probe in (None, probe):
-                own = {path: each for path, each in read.items() if probe in each.samples}
-                search += self._search(probe, *_joined(own, probe), context, simulated)
-        return replace(search.within(self.start, self.stop), models=[p.name for p in read])
+        starts: dict[int, list[int]] = defaultdict(list)
+        for contents in read.values():
+            for probe, rows in contents.samples.items():
+                starts[probe] += rows.epoch[::_SAMPLES_AN_HOUR].tolist()
+        return self._catalogue(partial(self._in_lists, read, context, simulated), starts)
 
     def _months(self, months: Mapping[Path, tuple[int, int, int]], context: Archive) -> Search:
-        """From a folder that `classify` wrote, a month at a time, so that a mission fits."""
+        """From a folder that `classify` wrote, of which only three months are held at once."""
         self.problems += context.problems
-        spans = sorted(
-            (probe, max(start, self.start), min(stop, self.stop))
-            for probe, start, stop in set(months.values())
-            if self.probe in (None, probe) and start < self.stop and stop > self.start
-        )
         read: dict[Path, Contents] = {}
-        kinds, search = set(), Search()
-        for done, (probe, start, stop) in enumerate(spans):
-            self.progress(done / len(spans), f"MMS{probe} {utc.show(start)[:7]}")
-            early, late = start - MARGIN, stop + MARGIN
+        kinds: set[bool] = set()
+
+        def search(probe: int, start: int, stop: int) -> Search:
+            nonlocal read
+            early, late = start - MARGIN - _WIDER, stop + MARGIN + _WIDER
             near = [p for p, (n, a, b) in months.items() if n == probe and a < late and b > early]
             read = {path: read[path] for path in near if path in read}
             read |= self._read([path for path in near if path not in read])
-            kinds |= {bool(contents.simulated) for contents in read.values()}
-            if own := {path: read[path] for path in read if probe in read[path].samples}:
-                joined = _joined(own, probe, early, late)
-                found = self._search(probe, *joined, context, _simulated(kinds))
-                search += replace(found.within(start, stop), models=[path.name for path in own])
-        return search
+            kinds.update(bool(contents.simulated) for contents in read.values())
+            return self._in_lists(read, context, _simulated(kinds), probe, start, stop)
+
+        starts: dict[int, list[int]] = defaultdict(list)
+        for probe, start, _ in months.values():
+            starts[probe].append(start)
+        return self._catalogue(search, starts)
+
+    def _catalogue(self, search: _Search, starts: Mapping[int, Sequence[int]]) -> Search:
+        """Search a month at a time. `starts` has times in each month of a spacecraft's data."""
+        probes = [probe for probe in sorted(starts) if self.probe in (None, probe)]
+        edges = {probe: self._edges(starts[probe]) for probe in probes}
+        count, done, whole = sum(len(each) - 1 for each in edges.values()), 0, Search()
+        for probe in probes:
+            own = Search()
+            for start, stop in pairwise(edges[probe]):
+                self._step = done / count, 1 / count
+                self._report(0, f"MMS{probe}")
+                own += search(probe, start, stop).within(start, stop)
+                done += 1
+            self._step = done / count, 0
+            if own.crossings:
+                own = self._with_neighbours(partial(search, probe), own)
+            first = max((each.event for each in whole.found), default=0) + 1
+            whole += related(
+                own, self.start, self.stop, shortest_visit=self.shortest_visit, first_event=first
+            )
+        return whole
+
+    def _edges(self, times: Sequence[int]) -> list[int]:
+        """Cuts the range before each month with data but the first."""
+        months = np.unique(utc.to_datetime64(np.array(times, np.int64)).astype("M8[M]"))
+        cuts = utc.from_datetime64(months[1:]).tolist()
+        return [self.start, *(cut for cut in cuts if self.start < cut < self.stop), self.stop]
+
+    def _with_neighbours(self, search: Callable[[int, int], Search], own: Search) -> Search:
+        """Look beyond the range, as far as its visits and events reach."""
+        whole, known = own, len(self.problems)
+        for edge, direction in ((self.start, -1), (self.stop, 1)):
+            reached, step = edge, utc.HOUR
+            while utc.EARLIEST < reached < utc.LATEST and not is_enough(
+                whole, edge, reached + direction, self.shortest_visit
+            ):
+                start, stop = sorted((reached, reached + direction * step))
+                more = search(start, stop).within(start, stop)
+                whole = whole + more if direction > 0 else more + whole
+                reached, step = reached + direction * step, min(2 * step, _LONGEST_STEP)
+        del self.problems[known:]  # They are of files that were not asked for.
+        return replace(whole, models=own.models)
+
+    def _report(self, fraction: float, text: str) -> None:
+        self.progress(self._step[0] + fraction * self._step[1], text)
 
     def _read(self, paths: Sequence[Path]) -> dict[Path, Contents]:
         read = {}
@@ -161,30 +217,39 @@ class Searcher:
             read[path] = each if all(each.samples) else each.for_probe(self.probe or 1)
         return read
 
-    def _search(
+    def _in_lists(
         self,
-        probe: int,
-        samples: Samples,
-        predictions: Predictions,
-        labels: Codes | None,
+        read: Mapping[Path, Contents],
         archive: Archive,
         simulated: bool,
+        probe: int,
+        start: int,
+        stop: int,
     ) -> Search:
+        if not (own := {path: each for path, each in read.items() if probe in each.samples}):
+            return Search()
+        margin = MARGIN + _WIDER
+        samples, predictions, labels = _joined(own, probe, start - margin, stop + margin)
         if not len(samples):
             return Search()
-        start, stop = samples.span(slice(None))
+        span = samples.span(slice(None))
+        timeline = self._timeline(archive.select(probe, *span), probe, simulated)
+        timeline = replace(timeline, burst=self._burst(archive, probe, *span, simulated))
+        observed = Observed.of(timeline, samples)
+        proposals = proposing_transients(observed, propose(samples, predictions))
+        return replace(search_samples(observed, proposals, labels), models=[p.name for p in own])
+
+    def _burst(
+        self, archive: Archive, probe: int, start: int, stop: int, simulated: bool
+    ) -> tuple[Epochs, Epochs]:
+        """Coverage is judged by the day, so it takes the burst files of the days around."""
         files = archive.select(probe, start - utc.DAY, stop + utc.DAY).files
-        wanted = Archive(tuple(file for file in files if file.product == FGM or file.burst))
-        context = self._timeline(wanted, probe, simulated)
-        return find_crossings(
-            probe,
-            samples,
-            propose(samples, predictions),
-            labels,
-            field=context.field,
-            burst=context.burst,
-            simulated=simulated,
-        )
+        return self._timeline(Archive(tuple(f for f in files if f.burst)), probe, simulated).burst
+
+    def _timeline(self, archive: Archive, probe: int, simulated: bool) -> Timeline:
+        timeline = load_timeline(archive, probe, simulated=simulated, progress=self._report)
+        self.problems += timeline.archive.problems
+        return timeline
 
 
 def _simulated(kinds: set[bool]) -> bool:
@@ -194,7 +259,7 @@ def _simulated(kinds: set[bool]) -> bool:
 
 
 def _joined(
-    read: dict[Path, Contents], probe: int, start: int = utc.EARLIEST, stop: int = utc.LATEST
+    read: Mapping[Path, Contents], probe: int, start: int, stop: int
 ) -> tuple[Samples, Predictions, Codes]:
     """A model's classes give way to its probabilities, where a file has both."""
     probabilities, labels = [], []

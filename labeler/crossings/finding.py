@@ -1,16 +1,24 @@
 """Finding bow-shock and magnetopause crossings in labels and proposals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
 
 from labeler import utc
-from labeler.archive.field import Field
 from labeler.archive.samples import Samples
-from labeler.arrays import Array, Codes, Epochs, Indices, Mask, containing, runs
-from labeler.classes import REGIONS, TOKENS, UNLABELLED
-from labeler.crossings.records import Burst, Crossing, Kind, MixedRegion, Search, Source
+from labeler.arrays import Array, Codes, Epochs, Indices, Mask, runs
+from labeler.classes import REGIONS, TOKENS, UNLABELLED, RegionClass
+from labeler.crossings.records import (
+    NO_POSITION,
+    Burst,
+    Crossing,
+    Kind,
+    MixedRegion,
+    Search,
+    Source,
+)
 from labeler.ions import SAMPLE_NS
 from labeler.predictions.predictions import Predictions
 from labeler.predictions.proposals import (
@@ -44,7 +52,6 @@ RULES: Final = (
     "samples. A label that a person made or confirmed counts as certain.",
     "A crossing with a verdict keeps its times, and stays whatever the model says. "
     "Only a stroke across it removes it.",
-    "Burst coverage is 'unknown' unless a burst file of that day was at hand.",
     f"A mixed region is {_MIXED_SAMPLES} or more samples in a row whose two likeliest regions "
     f"differ by less than {_MIXED_MARGIN} in probability.",
 )
@@ -75,23 +82,15 @@ def find_crossings(
     labels: Codes | None = None,
     *,
     unchecked: Mask | None = None,
-    field: Field | None = None,
-    burst: tuple[Epochs, Epochs] | None = None,
-    simulated: bool = False,
 ) -> Search:
     """Search by `RULES`. With no model, use the proposals of `Predictions.on(samples)`.
 
-    `unchecked` marks the labels that were accepted in bulk, and `burst` holds the starts and
-    stops of the burst files at hand.
+    `unchecked` marks the labels that were accepted in bulk.
     """
     predictions = proposals.predictions
     labels = np.full(len(samples), UNLABELLED, np.int8) if labels is None else labels
     labelled = labels != UNLABELLED
-    side_of = np.full(256, NOWHERE, np.int8)
-    for each in predictions.columns:
-        side_of[each.code] = SIDE_OF[each.parent]
-    proposed = side_of[proposals.codes.view(np.uint8)]
-    side = np.where(labelled, side_of[labels.view(np.uint8)], proposed)
+    proposed, side = sides_of(proposals), sides_of(proposals, labels)
     side[_missed_by_the_brush(labelled, corrected=labelled & (side != proposed))] = NOWHERE
     changes = _changes(samples, side)
     seam = labelled[changes.before] != labelled[changes.after]
@@ -108,13 +107,13 @@ def find_crossings(
             for s in np.fmin(changes.old, changes.new)
         ],
         (changes.new - changes.old).tolist(),
-        map(tuple, (field or Field()).position_re(time).tolist()),
+        [NO_POSITION] * len(time),
         _confidence(changes, proposals, certain).tolist(),
         [
             Source.LABELS if both else Source.MODEL
             for both in labelled[changes.before] & labelled[changes.after]
         ],
-        burst_coverage(time, burst),
+        [Burst.UNKNOWN] * len(time),
         strict=True,
     )
     covered = labelled | (predictions.model >= 0)
@@ -126,8 +125,23 @@ def find_crossings(
         _mixed_regions(probe, samples, predictions),
         [(probe, *span) for span in spans],
         [str(model) for model in predictions.models],
-        simulated,
     )
+
+
+def sides_by_code(classes: Sequence[RegionClass]) -> Array:
+    """The side of the boundaries of each code, taken as an unsigned byte."""
+    side_of = np.full(256, NOWHERE, np.int8)
+    for each in classes:
+        side_of[each.code] = SIDE_OF[each.parent]
+    return side_of
+
+
+def sides_of(proposals: Proposals, labels: Codes | None = None) -> Array:
+    """The side of each sample's label, or of its proposal where it has none."""
+    codes = proposals.codes
+    if labels is not None:
+        codes = np.where(labels != UNLABELLED, labels, codes)
+    return np.asarray(sides_by_code(proposals.predictions.columns)[codes.view(np.uint8)])
 
 
 def _missed_by_the_brush(labelled: Mask, corrected: Mask) -> Mask:
@@ -185,17 +199,6 @@ def _confidence(changes: _Changes, proposals: Proposals, certain: Mask) -> Array
         probability = np.where(certain[sample], 1, proposals.sides[side[:, None], sample])
         means.append((probability * inside).sum(axis=1) / inside.sum(axis=1))
     return np.asarray(np.minimum(np.minimum(*means), 1))
-
-
-def burst_coverage(time: Epochs, burst: tuple[Epochs, Epochs] | None) -> list[Burst]:
-    if burst is None:
-        return [Burst.UNKNOWN] * len(time)
-    covered = containing(*burst, time) >= 0
-    known = np.isin(utc.days(time), utc.days(np.concatenate(burst)))
-    return [
-        Burst.YES if yes else Burst.NO if sure else Burst.UNKNOWN
-        for yes, sure in zip(covered.tolist(), known.tolist(), strict=True)
-    ]
 
 
 def _mixed_regions(probe: int, samples: Samples, predictions: Predictions) -> list[MixedRegion]:

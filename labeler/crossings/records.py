@@ -1,13 +1,36 @@
 """What a search for crossings gives."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import ClassVar, Final
+
+from labeler import utc
+from labeler.predictions.proposals import SHEATH, UPSTREAM
+
+Span = tuple[int, int]
+"""A start and a stop."""
+Windows = tuple[Span | None, Span | None]
+"""Upstream and downstream: the side farther from the Earth, and the side nearer to it."""
+NO_POSITION: Final = (math.nan, math.nan, math.nan)
+LONGEST_TRANSIENT: Final = 10 * utc.MINUTE
+"""Of those that a person marks."""
 
 
 class Kind(StrEnum):
     BOW_SHOCK = "bow_shock"
     MAGNETOPAUSE = "magnetopause"
+    TRANSIENT = "foreshock_transient"
+
+
+class TransientType(StrEnum):
+    UNKNOWN = ""
+    HOT_FLOW_ANOMALY = "hot_flow_anomaly"
+    SPONTANEOUS_HOT_FLOW_ANOMALY = "spontaneous_hot_flow_anomaly"
+    FORESHOCK_BUBBLE = "foreshock_bubble"
+    FORESHOCK_CAVITY = "foreshock_cavity"
+    SLAMS = "slams"
 
 
 class Source(StrEnum):
@@ -27,6 +50,7 @@ class Verdict(StrEnum):
     CONFIRMED = "confirmed"
     REJECTED = "rejected"
     TRANSIENT = "foreshock_transient"
+    """Project format 1 marked a transient's two crossings, and not its interval."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +73,40 @@ class Crossing:
     verdict: Verdict = Verdict.UNREVIEWED
     exact: bool = False
     """Whether a person set the time."""
+    own_windows: Windows = (None, None)
+    """Those that a person set."""
+    windows: Windows = (None, None)
+    """Those that `values` are measured in."""
+    values: Mapping[str, float] = field(default_factory=dict)
+    """By the names of their columns, without those that the files cannot give."""
+    approximate: tuple[str, ...] = ()
+    """The names of the values that rest on poor moments."""
+    burst_span: Span | None = None
+    event: int = 0
+    visit: int | None = None
+    """The time to the next crossing, if the data reach it and the two fit together."""
+    impossible_order: bool = False
+    """Whether it starts on another side than the crossing before it led to."""
+
+    @property
+    def start(self) -> int:
+        return self.time
+
+    @property
+    def stop(self) -> int:
+        return self.time
+
+    @property
+    def sides(self) -> tuple[int, int]:
+        """The side that it leaves and the one that it enters, as in `SIDE_OF`."""
+        outer = UPSTREAM if self.kind is Kind.BOW_SHOCK else SHEATH
+        return (outer, outer + 1) if self.direction > 0 else (outer + 1, outer)
+
+    def with_window(self, side: int, span: Span) -> "Crossing":
+        """Confirmed, with a window that a person chose: 0 is upstream, and 1 downstream."""
+        up, down = self.own_windows
+        windows = (up, span) if side else (span, down)
+        return replace(self, own_windows=windows, verdict=Verdict.CONFIRMED)
 
     def timed_by_hand(self, time: int) -> "Crossing":
         """Confirmed, at a time that a person chose."""
@@ -60,6 +118,44 @@ class Crossing:
     def stands(self) -> bool:
         """False once a person has rejected it, or called it a transient."""
         return self.verdict in (Verdict.UNREVIEWED, Verdict.CONFIRMED)
+
+
+@dataclass(frozen=True, slots=True)
+class Transient:
+    """[start, stop): a hot flow anomaly or a like structure, with its compressed edges."""
+
+    kind: ClassVar = Kind.TRANSIENT
+    probe: int
+    start: int
+    stop: int
+    verdict: Verdict = Verdict.UNREVIEWED
+    """`CONFIRMED` once a person has marked it, and `REJECTED` once they have unmarked it."""
+    type: TransientType = TransientType.UNKNOWN
+    position_re: tuple[float, float, float] = NO_POSITION
+    burst: Burst = Burst.UNKNOWN
+    burst_span: Span | None = None
+    values: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def time(self) -> int:
+        return (self.start + self.stop) // 2
+
+    @property
+    def stands(self) -> bool:
+        return self.verdict is not Verdict.REJECTED
+
+    def overlaps(self, other: "Transient") -> bool:
+        return self.probe == other.probe and self.start < other.stop and other.start < self.stop
+
+    def contradicts(self, crossing: Crossing) -> bool:
+        """Whether the verdict on a crossing inside it says the opposite of its own."""
+        opposite = Verdict.CONFIRMED if self.stands else Verdict.TRANSIENT
+        inside = self.probe == crossing.probe and self.start <= crossing.time <= self.stop
+        return inside and crossing.verdict is opposite
+
+
+Item = Crossing | Transient
+"""What can have a verdict."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +182,17 @@ class Search:
     """Spacecraft, start and stop of each unbroken stretch that has labels or predictions."""
     models: Sequence[str] = ()
     simulated: bool = False
+    found_transients: Sequence[Transient] = ()
+    """With those that a person has unmarked."""
+    events: Sequence[Sequence[Crossing]] = ()
+    """The crossings of each event, once `labeler.crossings.events.related` has grouped them."""
+    shortest_visit: int = 0
+    """Shorter visits were left out."""
+
+    @property
+    def transients(self) -> list[Transient]:
+        """Those that stand."""
+        return [each for each in self.found_transients if each.stands]
 
     @property
     def crossings(self) -> list[Crossing]:
@@ -93,6 +200,7 @@ class Search:
         return [each for each in self.found if each.stands]
 
     def within(self, start: int, stop: int) -> "Search":
+        """An event belongs, whole, to the range in which it begins."""
         return Search(
             [each for each in self.found if start <= each.time < stop],
             [each for each in self.mixed if start <= (each.start + each.stop) // 2 < stop],
@@ -103,6 +211,9 @@ class Search:
             ],
             self.models,
             self.simulated,
+            [each for each in self.found_transients if start <= each.time < stop],
+            [each for each in self.events if start <= each[0].time < stop],
+            self.shortest_visit,
         )
 
     def __add__(self, later: "Search") -> "Search":
@@ -117,4 +228,7 @@ class Search:
             searched,
             list(dict.fromkeys([*self.models, *later.models])),
             self.simulated or later.simulated,
+            [*self.found_transients, *later.found_transients],
+            [*self.events, *later.events],
+            later.shortest_visit,
         )

@@ -20,8 +20,7 @@ from labeler.labels.intervals import (
 )
 from labeler.project.history import Edit, History
 from labeler.project.provenance_table import ProvenanceTable, store_provenance
-from labeler.project.verdicts import Verdicts
-from labeler.words import counted
+from labeler.project.verdicts import Verdicts, count_items
 
 STORED_INTERVAL: Final = INTERVAL.newbyteorder("<")
 PROBES: Final = (1, 2, 3, 4)
@@ -106,9 +105,9 @@ class LabelStore:
         The step's description says how many those are.
         """
         verdicts = Verdicts(self._history)
-        crossed = verdicts.inside(probe, stroke[stroke["code"] != UNLABELLED])
+        crossed = verdicts.under(probe, stroke)
         if crossed:
-            description += f", removing {counted(len(crossed), 'reviewed crossing')} under it"
+            description += f", removing {count_items(crossed, 'reviewed ')} under it"
         with self._history.step(description) as step:
             self.write({probe: stroke}, [Provenance.painted()], description)
             verdicts.withdraw(crossed)

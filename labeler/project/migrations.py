@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import astuple
+from itertools import pairwise
 from typing import Any, Final
 
 import numpy as np
 
 from labeler.classes import DEFAULT_CLASSES
+from labeler.crossings.records import LONGEST_TRANSIENT, Kind, Verdict
 from labeler.crossings.verdicts import MATCH_MARGIN
 from labeler.labels.intervals import INTERVAL, Origin, Provenance
 from labeler.project import schema
@@ -74,12 +76,26 @@ def _from_format_1(database: Database) -> None:
         if provenance[number].origin == Origin.PAINTED
         and added_by <= head < (removed_by or head + 1)
     ]
-    for row, (probe, time, kind, direction, verdict, exact) in enumerate(old["verdicts"], 1):
-        stored = 0, probe, time, time, time, kind, direction, None, "labels", verdict, exact
-        database.insert("verdicts", [stored])
+    _verdicts(database, old["verdicts"], strokes)
+
+
+def _verdicts(database: Database, verdicts: list[Any], strokes: list[Any]) -> None:
+    """Two shocks that were called the way into a transient and the way out also mark it."""
+
+    def keep(table: str, row: tuple[object, ...], probe: int, time: int) -> None:
+        database.insert(table, [(0, probe, *row)])
+        [(number,)] = database.query(f"SELECT max(id) FROM {table}")
         for whose, start, stop, step in strokes:
             if whose == probe and start + MATCH_MARGIN < time < stop - MATCH_MARGIN:
-                database.insert("removals", [(step, "verdicts", row)])
+                database.insert("removals", [(step, table, number)])
+
+    for probe, time, kind, direction, verdict, exact in verdicts:
+        row = time, time, time, kind, direction, None, "labels", verdict, exact, *[None] * 4
+        keep("verdicts", row, probe, time)
+    for (probe, start, *first, _), (same, stop, *last, _) in pairwise(sorted(verdicts)):
+        wanted = [[Kind.BOW_SHOCK, direction, Verdict.TRANSIENT] for direction in (1, -1)]
+        if [first, last] == wanted and probe == same and 0 < stop - start <= LONGEST_TRANSIENT:
+            keep("transients", (start, stop, Verdict.CONFIRMED, ""), probe, (start + stop) // 2)
 
 
 def _label_changes(labels: list[Any]) -> list[tuple[int, int, bytes, bytes]]:

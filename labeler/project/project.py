@@ -23,7 +23,7 @@ from labeler.project.label_store import LabelStore
 from labeler.project.notes import Notes
 from labeler.project.review_store import ReviewStore
 from labeler.project.schema import FORMAT_VERSION
-from labeler.project.verdicts import Verdicts
+from labeler.project.verdicts import Transients, Verdicts
 
 FILE_NAME: Final = "project.sqlite"
 
@@ -85,6 +85,7 @@ class Project:
             self._open = stack.pop_all()
         self.history = History(self.database)
         self.notes, self.verdicts = Notes(self.history), Verdicts(self.history)
+        self.transients = Transients(self.history)
         self.models, self.layers = KeptModels(self.database), KeptLayers(self.history)
         self.review = ReviewStore(self.history)
 

@@ -33,7 +33,10 @@ HISTORY_TABLES: Final = {
     "text TEXT NOT NULL, author TEXT NOT NULL",
     "verdicts": "probe INTEGER NOT NULL, time INTEGER NOT NULL, earliest INTEGER NOT NULL, "
     "latest INTEGER NOT NULL, kind TEXT NOT NULL, direction INTEGER NOT NULL, confidence REAL, "
-    "source TEXT NOT NULL, verdict TEXT NOT NULL, exact INTEGER NOT NULL",
+    "source TEXT NOT NULL, verdict TEXT NOT NULL, exact INTEGER NOT NULL, "
+    "up_start INTEGER, up_stop INTEGER, down_start INTEGER, down_stop INTEGER",
+    "transients": "probe INTEGER NOT NULL, start INTEGER NOT NULL, stop INTEGER NOT NULL, "
+    "verdict TEXT NOT NULL, type TEXT NOT NULL",
     "skipped": "probe INTEGER NOT NULL, start INTEGER NOT NULL, stop INTEGER NOT NULL",
     "applied_layers": "model TEXT NOT NULL, layer TEXT NOT NULL",
     "reference_tracks": "name TEXT NOT NULL, probe INTEGER NOT NULL, classes TEXT NOT NULL, "

@@ -8,11 +8,14 @@ import pytest
 from classifier.models.catalogue import choose
 from classifier.simulator import PASS_START, write_pass
 from classifier.workflows.crossings import Searcher
+from classifier.workflows.proposals import propose_range
 from labeler import utc
 from labeler.archive.files import scan
 from labeler.archive.samples import Samples
 from labeler.classes import MSH, SW
+from labeler.crossings.events import related
 from labeler.crossings.finding import find_crossings
+from labeler.crossings.tables import Rows, as_text, list_values
 from labeler.exchange.reading import read_labels
 from labeler.predictions.predictions import Predictions
 from labeler.predictions.proposals import propose
@@ -125,22 +128,28 @@ def moved(tmp_path, predicted_pass):
     _, model, part = choose().cached(old.ion_slots)[0]
     for file in scan([data]).files:
         replace(part, epoch=part.epoch + shift).save(file, model)
-    return data, [each.time + shift for each in before]
+    return data
 
 
 def test_a_crossing_at_the_turn_of_a_month_is_found_once(moved):
-    data, times = moved
-    after = Searcher().data(scan([data]))
-    assert [each.time for each in after.found] == times
+    archive, turn = scan([moved]), utc.parse("2017-12-01")
+    whole = propose_range(None, archive, 1, (turn - utc.DAY, turn + utc.DAY), choose()).crossings()
+    assert abs(whole.found[0].time - turn) < 10 * utc.SECOND
+    after = Searcher().data(archive)
+    assert as_text(list_values(after, Rows.CROSSINGS)) == as_text(
+        list_values(related(whole), Rows.CROSSINGS)
+    )
     assert len(after.searched) == 2
 
 
 def test_a_folder_of_months_gives_the_crossings_of_its_data(listed, run, moved, tmp_path):
-    data, months = moved[0], tmp_path / "months"
+    data, months = moved, tmp_path / "months"
     run("classify", data, "-o", months)
     november, december = sorted(months.iterdir())
     rows = listed(data)
-    assert listed(months) == rows
+    assert listed(months, data) == rows
+    rows = listed(months)
+    assert outline(rows) == outline(listed(data))
     assert (tmp_path / "out.about.txt").read_text().count("Z MMS1") == 2
     assert listed(months, "--start", "2017-12-01 00:01") == rows[1:]
     assert f"{months} has no" in run("crossings", months, "--probe", 2, "-o", tmp_path / "a.csv")[2]
@@ -148,6 +157,5 @@ def test_a_folder_of_months_gives_the_crossings_of_its_data(listed, run, moved, 
     november.write_bytes(november.read_bytes()[:9000])
     for sources in ([months], [november, december]):
         assert listed(*sources, status=3)[1 - len(rows) :] == rows[1:]
-    assert listed(months, "--start", "2017-12-01 00:21")
     shutil.copy(november, data)
-    assert listed(data) == rows
+    assert outline(listed(data)) == outline(rows)

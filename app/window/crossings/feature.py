@@ -1,7 +1,10 @@
 """Putting the crossings into the window."""
 
+from app.window.crossings.state import CrossingState
 from app.window.crossings.tab import CrossingsTab
 from app.window.crossings.track import CrossingTrack
+from app.window.crossings.verdicts import VerdictActions
+from app.window.crossings.windows import WindowEditor
 from app.window.review.feature import ReviewFeature
 from app.window.shell import Shell
 from app.window.timeline.panels import add_optional
@@ -9,7 +12,9 @@ from app.window.timeline.panels import add_optional
 
 class CrossingsFeature:
     def __init__(self, window: Shell, review: ReviewFeature) -> None:
-        self.track = CrossingTrack(window.session, review.state)
+        self.state = state = CrossingState(window.session, review.state)
+        self.track = CrossingTrack(window.session, state)
         add_optional(window.plots, window.menus, self.track, 65, shown=True)
         window.plots.overlays.append(self.track.draw_lines)
-        self.tab = CrossingsTab(window, review.state, review.controller, self.track)
+        self.windows = WindowEditor(window, state, self.track)
+        self.tab = CrossingsTab(window, state, VerdictActions(window.session, state, self.windows))

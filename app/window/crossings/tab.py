@@ -1,199 +1,205 @@
-"""The list of crossings, and a person's verdicts on them."""
+"""The list of crossings and transients, which folds into events."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Final
 
 import numpy as np
-from PyQt6.QtWidgets import QComboBox, QStackedWidget
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QSizePolicy,
+    QSpinBox,
+    QStackedWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
-from app.window.crossings.track import VERDICTS, CrossingTrack, describe
-from app.window.review.controller import ReviewController
-from app.window.review.state import Review
+from app.window.crossings import wording
+from app.window.crossings.columns import EVENT_COLUMNS, ITEM_COLUMNS, MIXED_COLUMNS
+from app.window.crossings.state import CrossingState
+from app.window.crossings.verdicts import VerdictActions
 from app.window.shell import Shell
-from app.window.widgets.table import WIDEST_TIME, Column, Table, action_button, side_page
+from app.window.widgets import theme
+from app.window.widgets.table import Table, action_button, side_page
+from app.window.widgets.text import plain_tip
 from labeler import utc
-from labeler.crossings.records import Crossing, Kind, Verdict
-from labeler.crossings.verdicts import MATCH_MARGIN
-from labeler.errors import LabelerError
+from labeler.crossings.records import Item, Kind, Verdict
 
-_FILTERS: Final[dict[str, Callable[[Crossing], bool]]] = {
-    "All": lambda crossing: True,
-    "Bow shock": lambda crossing: crossing.kind is Kind.BOW_SHOCK,
-    "Magnetopause": lambda crossing: crossing.kind is Kind.MAGNETOPAUSE,
-    "Unreviewed": lambda crossing: crossing.verdict is Verdict.UNREVIEWED,
+_FILTERS: Final[dict[str, Callable[[Item], bool]]] = {
+    "All": lambda item: True,
+    "Bow shock": lambda item: item.kind is Kind.BOW_SHOCK,
+    "Magnetopause": lambda item: item.kind is Kind.MAGNETOPAUSE,
+    "Transients": lambda item: item.kind is Kind.TRANSIENT,
+    "Unreviewed": lambda item: item.verdict is Verdict.UNREVIEWED,
 }
 _MIXED: Final = "Mixed regions"
 _MARGIN: Final = 4 * utc.MINUTE
 
 
-def _column(title: str, widest: str, text: Callable[[Any], str], name: str) -> Column:
-    return Column(title, widest, text, lambda rows: [getattr(row, name) for row in rows])
-
-
-def _kind(crossing: Crossing) -> str:
-    direction = "in" if crossing.direction > 0 else "out"
-    return f"{'BS' if crossing.kind is Kind.BOW_SHOCK else 'MP'} {direction}"
-
-
-def _confidence(crossing: Crossing) -> str:
-    """Verdicts from project format 1 have none."""
-    return "" if np.isnan(crossing.confidence) else f"{crossing.confidence:.0%}"
-
-
 class CrossingsTab:
-    def __init__(
-        self, window: Shell, review: Review, controller: ReviewController, track: CrossingTrack
-    ) -> None:
-        self._controller = controller
-        self._window, self._session, self._review = window, window.session, review
-        self._view = window.session.viewport
-        self.track = track
-        self.table = Table(
-            "Crossings",
-            [
-                _column("Time (UTC)", WIDEST_TIME, lambda c: utc.show(c.time), "time"),
-                _column("Kind", "MP out", _kind, "kind"),
-                _column("Sure", "100%", _confidence, "confidence"),
-                _column("Burst", "Burst", lambda c: c.burst.replace("unknown", "?"), "burst"),
-                _column("Verdict", "", lambda c: VERDICTS[c.verdict], "verdict"),
-            ],
-            describe,
-        )
+    def __init__(self, window: Shell, state: CrossingState, actions: VerdictActions) -> None:
+        self._window, self._session, self._view = window, window.session, window.session.viewport
+        self._state, self._actions = state, actions
+        self.table = Table("Crossings", ITEM_COLUMNS, wording.describe_group)
+        self.events = Table("Events", EVENT_COLUMNS, wording.describe_group)
         self.mixed = Table(
-            _MIXED,
-            [
-                _column("Start (UTC)", WIDEST_TIME, lambda m: utc.show(m.start), "start"),
-                Column(
-                    "Length",
-                    "100.0 min",
-                    lambda m: utc.duration(m.stop - m.start),
-                    lambda rows: [m.stop - m.start for m in rows],
-                ),
-                Column(
-                    "Classes",
-                    "",
-                    lambda m: " / ".join(m.classes),
-                    lambda r: [m.classes[0] for m in r],
-                ),
-            ],
-            lambda region: f"Their probabilities differ by {region.margin:.2f}",
+            _MIXED, MIXED_COLUMNS, lambda m: f"Their probabilities differ by {m.margin:.2f}"
         )
-        self.table.notice = "No crossings in the labels or the proposals"
+        self.table.notice = self.events.notice = "No crossings in the labels or the proposals"
         self.mixed.notice = "Nowhere are two classes close for long"
         self._tables = QStackedWidget()
-        self._tables.addWidget(self.table)
-        self._tables.addWidget(self.mixed)
+        for table in (self.table, self.events, self.mixed):
+            self._tables.addWidget(table)
+            table.chosen.connect(partial(self._choose, table))
+        self._row_of: dict[int, int] = {}
+        self.details = QLabel()
+        self._page = side_page(self._with_footer(self._add_actions()), *self._filters())
+        window.add_side_tab("Crossings", self._page, 20)
+        self._view.cursor_changed.connect(self._follow_cursor)
+        self._view.range_changed.connect(self._follow_cursor)
+        state.changed.connect(self._show)
+
+    def _filters(self) -> list[QWidget]:
         self.filter = QComboBox()
         self.filter.setAccessibleName("Kind of crossing")
         self.filter.addItems([*_FILTERS, _MIXED])
         self.filter.currentIndexChanged.connect(self._show)
-        self.filter.activated.connect(lambda: window.plots.setFocus())
-        add = partial(window.menus.add, "Review", group=40)
+        self.filter.activated.connect(lambda: self._window.plots.setFocus())
+        self.fold = QCheckBox("By event")
+        self.fold.setToolTip("A row, and one verdict, for each group that follows closely")
+        self.fold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.fold.toggled.connect(self._state.fold)
+        self.shortest = QSpinBox()
+        self.shortest.setAccessibleName("Shortest visit")
+        self.shortest.setToolTip("Hide shorter visits, with both their crossings")
+        self.shortest.setRange(0, 3600)
+        self.shortest.setSingleStep(30)
+        self.shortest.setPrefix("Visits from ")
+        self.shortest.setSuffix(" s")
+        self.shortest.setKeyboardTracking(False)
+        self.shortest.valueChanged.connect(lambda s: self._state.hide_visits_under(s * utc.SECOND))
+        self.shortest.editingFinished.connect(self._window.plots.setFocus)
+        return [self.filter, self.fold, self.shortest]
+
+    def _add_actions(self) -> list[QToolButton]:
+        add, actions = partial(self._window.menus.add, "Review", group=40), self._actions
         add("Next crossing", partial(self._step, 1), "K")
         add("Previous crossing", partial(self._step, -1), "Shift+K")
-        buttons = [
-            action_button(
-                add(title, partial(self._at_cursor, partial(self._give, verdict)), key), text
-            )
-            for title, verdict, key, text in (
-                ("Confirm the crossing", Verdict.CONFIRMED, "C", "Confirm"),
-                ("Reject the crossing", Verdict.REJECTED, "X", "Reject"),
-                ("Mark the crossing as a foreshock transient", Verdict.TRANSIENT, "T", "Transient"),
-            )
-        ]
-        add(
-            "Set the crossing's time to the cursor",
-            partial(self._at_cursor, self._set_time),
-            "Shift+C",
-        )
-        add(
-            "Withdraw the verdict on the crossing",
-            partial(self._at_cursor, self._withdraw),
-            "Shift+X",
-        )
-        self._page = side_page(self._tables, self.filter, *buttons)
-        window.add_side_tab("Crossings", self._page, 20)
-        self.table.chosen.connect(lambda index: self._go_to(self.table.rows[index]))
-        self.mixed.chosen.connect(self._go_to_mixed)
-        self._view.cursor_changed.connect(self._follow_cursor)
-        review.crossings_changed.connect(self._show)
-        self._listed = self.track.times
+        confirm = add("Confirm the crossing", partial(self._give, Verdict.CONFIRMED), "C")
+        reject = add("Reject the crossing", partial(self._give, Verdict.REJECTED), "X")
+        add("Withdraw the verdict", partial(actions.give, Verdict.UNREVIEWED), "Shift+X")
+        add("Set the crossing's time to the cursor", actions.set_time, "Shift+C")
+        add("Measure the crossing in the selection", actions.use_selection_as_window, "W")
+        mark = add("Mark or unmark a foreshock transient", actions.toggle_transient, "T")
+        self.types = QMenu(self._window)
+        for type, title in wording.TYPES.items():
+            self.types.addAction(title, partial(actions.set_type, type))
+        choose = add("Give the transient a type…", self._offer_types, "Shift+T")
+        named = (confirm, "Confirm"), (reject, "Reject"), (mark, "Transient"), (choose, "Type…")
+        return [action_button(*each) for each in named]
+
+    def _offer_types(self) -> None:
+        """The menu takes the mouse off the timeline, so the cursor is made to stay."""
+        self._view.go_to(self._view.cursor)
+        self.types.popup(self._window.cursor().pos())
+
+    def _with_footer(self, buttons: Sequence[QToolButton]) -> QWidget:
+        page, row = QWidget(), QHBoxLayout()
+        column = QVBoxLayout(page)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        self.details.setTextFormat(Qt.TextFormat.PlainText)
+        self.details.setFont(theme.small_font())
+        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.details.setContentsMargins(6, 4, 6, 0)
+        self.details.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.details.setFixedHeight(3 * self.details.fontMetrics().lineSpacing() + 5)
+        row.setContentsMargins(6, 2, 6, 4)
+        row.setSpacing(4)
+        for button in buttons:
+            button.setFont(theme.small_font())
+            row.addWidget(button)
+        row.addStretch()
+        column.addWidget(self._tables, 1)
+        column.addWidget(self.details)
+        column.addLayout(row)
+        return page
+
+    @property
+    def _listing(self) -> Table:
+        return self.events if self._state.folded else self.table
 
     def _show(self) -> None:
-        search, chosen = self._review.search, self.filter.currentIndex()
-        lists = [[n for n, c in enumerate(search.found) if test(c)] for test in _FILTERS.values()]
-        for row, (title, rows) in enumerate(
-            zip([*_FILTERS, _MIXED], [*lists, search.mixed], strict=True)
-        ):
+        state, chosen = self._state, self.filter.currentIndex()
+        lists = [[g for g in state.groups if any(map(test, g))] for test in _FILTERS.values()]
+        titled = zip([*_FILTERS, _MIXED], [*lists, state.search.mixed], strict=True)
+        for row, (title, rows) in enumerate(titled):
             self.filter.setItemText(row, f"{title} ({len(rows):,})")
-        self._tables.setCurrentIndex(chosen == len(lists))
+        self._tables.setCurrentWidget(self.mixed if chosen == len(lists) else self._listing)
         listed = lists[chosen % len(lists)]
-        self._listed = np.array(listed, np.int64)
-        self.table.show_rows([search.found[index] for index in listed], self._row_at_cursor())
-        self.mixed.show_rows(search.mixed)
+        self._row_of = {id(group): row for row, group in enumerate(listed)}
+        self._listing.show_rows(listed, self._row_at_cursor())
+        self.mixed.show_rows(state.search.mixed)
+        self._show_details()
 
     def _row_at_cursor(self) -> int:
-        rows = np.flatnonzero(self._listed == self.track.nearest(self._view.cursor))
-        return int(rows[0]) if len(rows) else -1
+        return self._row_of.get(id(self._state.group_at(self._view.cursor)), -1)
 
     def _follow_cursor(self) -> None:
-        if self.table.isVisible():
-            self.table.mark(self._row_at_cursor())
+        if self._page.isVisible():
+            self._listing.mark(self._row_at_cursor())
+        self._show_details()
 
-    def _go_to(self, crossing: Crossing) -> None:
-        self._visit(crossing.earliest, crossing.time, crossing.latest)
+    def _show_details(self) -> None:
+        """Of the crossing whose windows are shaded."""
+        item = self._state.nearest(self._view.anchor)
+        text = "\n".join(wording.summary(item)[:3]) if item else ""
+        if text != self.details.text():
+            self.details.setText(text)
+            self.details.setToolTip(plain_tip(wording.describe(item) if item else ""))
 
-    def _go_to_mixed(self, index: int) -> None:
-        region = self.mixed.rows[index]
-        self._visit(region.start, (region.start + region.stop) // 2, region.stop)
+    def _choose(self, table: Table, index: int) -> None:
+        row: Any = table.rows[index]
+        if table is self.mixed:
+            self._visit(row.start, (row.start + row.stop) // 2, row.stop)
+        else:
+            self._go_to(row)
+
+    def _go_to(self, group: Sequence[Item]) -> None:
+        self._visit(group[0].start, group[0].time, group[-1].stop)
 
     def _visit(self, start: int, time: int, stop: int) -> None:
-        self._controller.close()  # Its strip would describe another time.
+        self._view.select(None)  # The keys would act on it.
         self._session.show_data(start - _MARGIN, stop + _MARGIN)
         self._view.go_to(time)
+        self._follow_cursor()
 
     def _step(self, direction: int) -> None:
         self._window.side_tabs.setCurrentWidget(self._page)
-        ahead = (self.track.times[self._listed] - self._view.cursor) * direction
-        if not len(ahead):
+        self._state.catch_up()
+        if not (rows := self._listing.rows):
             self._session.status_message.emit("There are no crossings in this list")
             return
-        self._go_to(self.table.rows[int(np.where(ahead > 0, ahead, ahead + utc.LATEST).argmin())])
+        ahead = (np.array([group[0].time for group in rows]) - self._view.cursor) * direction
+        self._go_to(rows[int(np.where(ahead > 0, ahead, ahead + utc.LATEST).argmin())])
         if not (ahead > 0).any():
             self._session.status_message.emit(
                 f"Round again to the {'first' if direction > 0 else 'last'} crossing"
             )
 
-    def _at_cursor(self, act: Callable[[int], object]) -> None:
-        if (index := self.track.nearest(self._view.cursor)) is None:
-            self._session.status_message.emit(
-                "There is no crossing in view. Press K for the next one"
-            )
-        else:
-            act(index)
-
-    def _give(self, verdict: Verdict, index: int) -> None:
-        """In the list, a verdict moves on to the next row."""
-        row, order = self._row_at_cursor(), self.table.order.tolist()
-        following = (
-            [self.table.rows[n] for n in order[order.index(row) + 1 :][:1]] if row >= 0 else []
-        )
-        crossing = replace(self._review.search.found[index], verdict=verdict)
-        self._session.project.verdicts.give([crossing])
-        if following and self.table.isVisible():
+    def _give(self, verdict: Verdict) -> None:
+        """In the list, a verdict on a row moves on to the next."""
+        self._state.catch_up()
+        table, row = self._listing, self._row_at_cursor()
+        order = table.order.tolist()
+        moving = row >= 0 and table.isVisible() and self._state.selected() is None
+        following = [table.rows[n] for n in order[order.index(row) + 1 :][:1]] if moving else []
+        self._actions.give(verdict)
+        if following:
             self._go_to(following[0])
-
-    def _set_time(self, index: int) -> None:
-        time, old = self._view.cursor, self._review.search.found[index]
-        if not old.earliest - MATCH_MARGIN <= time <= old.latest + MATCH_MARGIN:
-            raise LabelerError(
-                f"The cursor is more than {MATCH_MARGIN // utc.SECOND} s from where the regions "
-                "change. Brush the labels up to the crossing first, so that they agree with it."
-            )
-        self._session.project.verdicts.give([old.timed_by_hand(time)], [old])
-
-    def _withdraw(self, index: int) -> None:
-        crossing = replace(self._review.search.found[index], verdict=Verdict.UNREVIEWED)
-        self._session.project.verdicts.give([crossing])

@@ -11,6 +11,7 @@ from labeler.arrays import Array
 from labeler.classes import TOKENS, UNLABELLED, tokens_by_code
 from labeler.crossings import tables
 from labeler.crossings.records import Search
+from labeler.crossings.tables import Rows
 from labeler.exchange.contents import Contents
 from labeler.exchange.formats.catalogues import Catalogue, write_amda, write_sciqlop, write_votable
 from labeler.exchange.formats.delimited import write_csv
@@ -90,22 +91,28 @@ def interval_columns(contents: Contents) -> tuple[Array, Array, dict[str, Sequen
 
 
 def write_crossings(
-    path: Path, search: Search, format: str | None = None, *, overwrite: bool = False
+    path: Path,
+    search: Search,
+    format: str | None = None,
+    *,
+    rows: Rows = Rows.CROSSINGS,
+    overwrite: bool = False,
 ) -> None:
-    """The crossings that stand. In a catalogue, each lasts from its earliest to its latest time."""
+    """What stands. In a catalogue, a crossing lasts from its earliest to its latest time."""
     chosen = choose_format(path, format, LISTS)
     if chosen is Format.CSV:
-        tables.write_crossings_csv(path, search, overwrite=overwrite)
+        tables.write_crossings_csv(path, search, rows, overwrite=overwrite)
         return
-    crossings = search.crossings
-    columns: dict[str, Sequence[str]] = {
-        name: list(map(str, values))
-        for name, values in tables.crossing_columns(crossings).items()
-        if name not in ("earliest", "latest")
-    }
-    columns["epoch_tt2000"] = [str(each.time) for each in crossings]
-    columns["simulated"] = [str(search.simulated).lower()] * len(crossings)
-    start = np.array([each.earliest for each in crossings], np.int64)
-    stop = np.array([each.latest for each in crossings], np.int64)
+    values = tables.list_values(search, rows)
+    if rows is Rows.CROSSINGS:
+        start, stop = values.pop("earliest"), values.pop("latest")
+        exact = {"epoch_tt2000": _texts(values["time"])}
+    else:
+        start, stop = values.pop("start"), values.pop("stop")
+        exact = {"start_tt2000": _texts(start), "stop_tt2000": _texts(stop)}
+    simulated = [str(search.simulated).lower()] * len(start)
+    columns: dict[str, Sequence[str]] = {**tables.as_text(values), **exact, "simulated": simulated}
+    numbers = [name for name, column in values.items() if column.dtype == float]
+    catalogue = Catalogue(path.stem, start, stop, columns, search.simulated, numbers)
     with atomic_output(path, overwrite=overwrite) as scratch:
-        _WRITERS[chosen](scratch, Catalogue(path.stem, start, stop, columns, search.simulated))
+        _WRITERS[chosen](scratch, catalogue)

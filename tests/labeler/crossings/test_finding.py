@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labeler import utc
 from labeler.classes import DEFAULT_CLASSES, IF, MSH, MSP, SW, UNK, UNLABELLED, RegionClass
 from labeler.crossings.finding import find_crossings
-from labeler.crossings.records import Burst, Kind, Source, Verdict
+from labeler.crossings.records import Kind, Source, Verdict
 from labeler.crossings.verdicts import with_verdicts
 from labeler.ions import SAMPLE_NS
 from labeler.predictions.predictions import Predictions
@@ -69,15 +68,6 @@ def test_accepting_one_side_of_a_crossing_keeps_it():
 def test_own_classes_count_as_their_parent():
     classes = (*DEFAULT_CLASSES, RegionClass(9, "PS", "Plasma sheet", "#000000", "6", MSP))
     assert found([(MSH, 5), (9, 5), (MSP, 5)], classes=classes) == [(5, PAUSE, 1)]
-
-
-def test_burst_coverage_is_unknown_without_a_burst_file_of_that_day():
-    def coverage(start):
-        burst = np.array([start]), np.array([start + utc.MINUTE])
-        return search([(SW, 5), (MSH, 5)], burst=burst).crossings[0].burst
-
-    starts = START, START + utc.HOUR, START + utc.DAY
-    assert [*map(coverage, starts)] == [Burst.YES, Burst.NO, Burst.UNKNOWN]
 
 
 def test_mixed_regions_and_the_intervals_searched():

@@ -140,7 +140,10 @@ class Working(RuleBasedStateMachine):
         if merge and self.now.tracks < 5 and not (origins[part] == Origin.ACCEPTED).any():
             plan.merge(self.project)
             labels = self.labelled(where & ~conflicts, code, Origin.IMPORTED)
-            self.expect(labels=labels, tracks=self.now.tracks + conflicts.any())
+            self.expect(
+                labels=labels,
+                tracks=self.now.tracks + (conflicts & (origins != Origin.PAINTED)).any(),
+            )
         else:
             plan.into_labels(self.project)
             self.expect(labels=self.labelled(where, code, Origin.IMPORTED))
