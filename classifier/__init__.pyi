@@ -2,6 +2,7 @@ from .api.accepting import accept as accept
 from .api.classifying import classify as classify
 from .api.crossings import find_crossings as find_crossings
 from .api.crossings import give_verdict as give_verdict
+from .api.crossings import mark_transient as mark_transient
 from .api.exchange import Agreement as Agreement
 from .api.exchange import compare as compare
 from .api.exchange import export as export
