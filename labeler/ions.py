@@ -75,7 +75,7 @@ class Distributions:
         """(N, 32) widths of the azimuth bins: half way to each neighbour, but not across a hole."""
         after = np.abs((np.roll(self.phi_deg, -1, axis=1) - self.phi_deg + 180) % 360 - 180)
         before = np.roll(after, 1, axis=1)
-        return np.asarray(np.minimum(before, 4 * after) + np.minimum(after, 4 * before)) / 2
+        return np.asarray((np.minimum(before, 4 * after) + np.minimum(after, 4 * before)) / 2)
 
     def on_even_azimuths(self) -> "Distributions":
         """The same ions in 32 equal azimuth bins from 0 to 360 degrees, where bins are uneven."""

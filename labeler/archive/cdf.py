@@ -286,7 +286,8 @@ class CdfFile:
         if values.size and not least.max() <= values.min() <= values.max() <= most.min():
             values = np.where((values < least) | (values > most), np.float32("nan"), values)
         if (header := self._header(name)).sparse == _PAD_SPARSE and len(values):
-            _, firsts, lasts = map(np.array, self._cdf.whole_blocks(header.head_vxr))
+            with self._explained(f"{name} is damaged"):
+                _, firsts, lasts = map(np.array, self._cdf.whole_blocks(header.head_vxr))
             values = values.copy()
             values[containing(firsts, lasts + 1, first + np.arange(len(values))) < 0] = np.nan
         return values

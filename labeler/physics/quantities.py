@@ -82,4 +82,5 @@ def ion_temperature(moments: Floats) -> Floats:
 def ion_beta(moments: Floats, field: FieldMeans) -> Floats:
     """The ions' thermal pressure over the magnetic pressure."""
     strength = np.where(field.strength_nt > 0, field.strength_nt, np.float32("nan"))
-    return _BETA_PER_CC_EV_NT2 * density(moments) * ion_temperature(moments) / np.square(strength)
+    pressure = density(moments) * ion_temperature(moments)
+    return np.asarray(_BETA_PER_CC_EV_NT2 * pressure / np.square(strength), np.float32)
