@@ -28,17 +28,19 @@ _DISTURBED_FLOW: Final = 0.25
 _CORE_FLOW: Final = 0.3
 _CORE_WIDTH: Final = 1.5
 _CORE_FIELD: Final = 1.3
-_CORE_DENSITY: Final = 1.3
+_CORE_DENSITY: Final = 2
 _EDGE_FIELD: Final = 1.5
 _CORE_SAMPLES: Final = 4
-_CORE_FRACTION: Final = 0.25
+_CORE_FRACTION: Final = 0.15
+_CORE_FILL: Final = 0.4
 _EDGE_SAMPLES: Final = 6
 
 RULES: Final = (
     f"A candidate for a foreshock transient disturbs the wind for up to {_LONGEST // utc.MINUTE} "
     f"minutes, with SW or IF on both sides, and {_LEAST_CALM:.0%} of the "
     f"{_SURROUNDINGS // utc.MINUTE} minutes on either side are calm wind.",
-    f"At least {_CORE_SAMPLES} of its samples, and {_CORE_FRACTION:.0%} of them, are its core. "
+    f"At least {_CORE_SAMPLES} of its samples, and {_CORE_FRACTION:.0%} of them, are its core, "
+    f"and they fill {_CORE_FILL:.0%} of the time from the first of them to the last. "
     f"Against the calm wind, their velocity differs by over {_CORE_FLOW:.0%}, their spectrum is "
     f"over {_CORE_WIDTH} times as wide, their field is under {_CORE_FIELD} times as strong, and "
     f"their spectrum gives under {_CORE_DENSITY} times the density.",
@@ -133,7 +135,7 @@ def _judged(
     if wind.sum() < _LEAST_CALM * (len(wind) - (stop - first)):
         return None
     flux, energy = np.nan_to_num(observed.flux[near]), observed.tables_ev[observed.table[near]]
-    # The channels are evenly spaced in log energy, so these go as density and as temperature.
+    # The channels are evenly spaced in log energy, so these go as the density and the heating.
     density = np.nansum(flux * ratio(np.ones(1), np.sqrt(energy.clip(0))), axis=1)
     width = ratio(flux.sum(axis=1), flux.max(axis=1))
     velocity = quantities.velocity(observed.moments[near])
@@ -148,7 +150,8 @@ def _judged(
         return None
     strength = observed.field.means(epoch[near]).strength_nt
     strength = ratio(strength, _median(strength, wind))
-    if (core & (strength[own] < _CORE_FIELD)).sum() < needed:
+    weak = np.flatnonzero(core & (strength[own] < _CORE_FIELD))
+    if len(weak) < needed or len(weak) < _CORE_FILL * (weak[-1] + 1 - weak[0]):
         return None
     compressed = strength > _EDGE_FIELD
     before, after = compressed[: own.start][::-1], compressed[own.stop :]
