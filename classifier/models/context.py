@@ -60,7 +60,7 @@ class ContextStage:
         hot_core = _among_wind(evidence) & (inside > 1 / 3)
         inside[hot_core] = 0
         sides = np.stack([(1 - inside) * upstream, (1 - inside) * (1 - upstream), inside])
-        unknown = np.flatnonzero((mixed > 0.5) | hot_core)
+        unknown = np.flatnonzero((mixed > 0.5) | hot_core | (np.abs(inside - 0.5) < 0.17))
         sides[:, unknown] = _as_mixture(
             sides[:, unknown], (evidence.nearer_wind | hot_core)[unknown]
         )

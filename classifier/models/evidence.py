@@ -6,31 +6,38 @@ from typing import Final
 
 import numpy as np
 
+from classifier.models.neighbours import ALIKE_REACH, WIDEST, Alike, Neighbours
 from labeler import utc
 from labeler.archive.field_means import FieldMeans
 from labeler.arrays import Array, Epochs, Floats, Mask
 from labeler.classes import IF, MSH, MSP, SW
-from labeler.ions import SAMPLE_NS, Spectra
+from labeler.ions import Spectra
 from labeler.physics import quantities
 from labeler.predictions.predictions import FIELD, IONS, SPEED
 
-WIDEST: Final = 64
-"""The samples on either side that count as the minutes around: nearly five minutes."""
-REACH: Final = 8 * utc.MINUTE
+REACH: Final = ALIKE_REACH + 2 * utc.MINUTE
 """Nothing further from a sample than this can change the result for it."""
 
-_FLOOR: Final = np.float32(1e-3)
+_FLOOR: Final = 1e-3
 """Added to probabilities, so that no sample counts for more than odds of 1,000."""
-_STEPS: Final = 2.0**20
-"""Values are rounded to this many steps a unit, so sums are exact wherever they start."""
+_LOWEST_EV: Final = 50
+"""Below this, background would outweigh thin plasma."""
+_DENSITY_PER_FLUX: Final = 2.3e-6
+"""Ions per cm^3 for a flux of one in a channel at 1 eV, in the usual energy table."""
 
 Features = dict[str, Floats]
 
 
 def ion_traits(spectra: Spectra, speed: Floats) -> Floats:
-    """(N, 2): the logarithm of the flux in all channels, and the bulk speed in km/s or NaN."""
+    """(N, 3): logarithms of a rough density per cm^3 and mean energy in keV; the speed in km/s."""
     with np.errstate(all="ignore"):
-        return np.column_stack([np.log(np.nansum(spectra.flux, axis=1)), speed])
+        energy = spectra.energy_ev
+        ions = np.where(
+            (energy > _LOWEST_EV) & (spectra.flux > 0), spectra.flux / np.sqrt(energy), 0
+        )
+        density = (_DENSITY_PER_FLUX * ions.sum(axis=1)).clip(1e-4, 1e4)
+        mean_kev = ((ions * energy).sum(axis=1) / ions.sum(axis=1) / 1000).clip(0.01, 100)
+        return np.column_stack([np.log(density), np.log(mean_kev), speed])
 
 
 @dataclass(frozen=True)
@@ -47,134 +54,136 @@ class Evidence:
     @cached_property
     def inputs(self) -> Array:
         """The sum of `IONS`, `FIELD` and `SPEED` for what each sample has; 0 without ions."""
-        has_field = np.isfinite(self._fluctuation)
-        has_speed = np.isfinite(self.traits[:, 1])
+        has_field, has_speed = np.isfinite(self._fluctuation), np.isfinite(self._speed)
         return np.where(self._valid, IONS + FIELD * has_field + SPEED * has_speed, 0).astype("i1")
 
     def features(self) -> dict[str, Features]:
         """The features of each of the stage's four questions, by name.
 
-        A number in a name is how many samples on either side a mean takes. Every mean is centred,
-        so it moves no boundary. Brightness and speed upstream count only by how they change.
+        A number in a name is how many samples on either side a mean takes. The density counts only
+        by how it changes, so brightness decides nothing here.
         """
-        mean, (upstream, sheath, inside) = self._mean, self._sides
-        wind, foreshock = self._columns[SW], self._columns[IF]
-        flux, speed = self.traits.T
-        flux_change = self._change(flux)
-        speed_change = self._change(np.log(np.maximum(speed, 50)))
-        strength = np.log(np.clip(self.field.strength_nt, 1, 100))
-        strength_change = self._change(strength)
-        fluctuation = np.log(np.clip(self._fluctuation, 0.02, 1) / np.float32(0.2))
-        flow = np.clip(speed, 50, 300) / 100 - 2
-        cone = np.cos(np.radians(quantities.cone_angle(self.field))) - np.float32(0.6)
-
-        def odds(one: Floats, other: Floats, radii: tuple[int, ...]) -> Features:
-            own, weight = np.log((one + _FLOOR) / (other + _FLOOR)), one + other + _FLOOR
-            return {"odds": own, **{f"odds {n}": mean(own, n, weight) for n in radii}}
-
-        def unrest(change: Floats, radius: int, usual: float, weight: Floats | None) -> Floats:
-            return mean(np.log(change / np.float32(usual) + np.float32(0.2)), radius, weight)
-
-        def blend(one: Floats, other: Floats, radius: int) -> Floats:
-            return np.asarray(np.sqrt(mean(one, radius) * mean(other, radius)))
-
-        near_wind = upstream + _FLOOR
         return {
-            "magnetosphere": odds(inside, upstream + sheath, (1, 8, WIDEST))
-            | {
-                "field strength": np.clip(strength, np.log(3), np.log(30)) - np.log(10),
-                "field fluctuation": fluctuation,
-                "speed 2": mean(flow, 2),
-                f"speed {WIDEST}": mean(flow, WIDEST),
-            },
-            "upstream": odds(upstream, sheath, (1, 8, WIDEST))
-            | {
-                "magnetosphere around": mean(inside, WIDEST),
-                "field strength": np.clip(strength, np.log(5), np.log(30)) - np.log(10),
-            },
-            "foreshock": odds(foreshock, wind, (2, 8, 24))
-            | {
-                "flux change 6": unrest(flux_change, 6, 0.05, near_wind),
-                "field fluctuation": fluctuation,
-                "field cone 4": mean(cone, 4, near_wind),
-                "speed change 6": unrest(speed_change, 6, 0.01, near_wind),
-            },
-            "mixed": {
-                "doubt": np.log(1 - np.maximum.reduce(self._sides) + _FLOOR) / 3 + 2,
-                **{f"shock {n}": blend(upstream, sheath, n) for n in (2, 8)},
-                **{f"magnetopause {n}": blend(inside, sheath + upstream, n) for n in (2, 8, 32)},
-                "flux change 2": unrest(flux_change, 2, 0.05, None),
-                "field change 2": unrest(strength_change, 2, 0.1, None),
-                "speed change 2": unrest(speed_change, 2, 0.03, None),
-            },
+            "magnetosphere": self._of_magnetosphere(),
+            "upstream": self._of_upstream(),
+            "foreshock": self._of_foreshock(),
+            "mixed": self._of_mixture(),
         }
 
     @cached_property
     def wind_around(self) -> tuple[Floats, Floats]:
         """The lesser and the greater of the upstream fractions of the minutes before and after."""
-        total, count = self._totals(self._sides[0], None)
-        with np.errstate(invalid="ignore"):
-            before, after = (
-                (self._sum(total, *span) / self._sum(count, *span)).astype(np.float32)
-                for span in ((-WIDEST, -1), (1, WIDEST))
-            )
+        before, after = self._near.before_and_after(self._sides[0], WIDEST)
         return np.fmin(before, after), np.fmax(before, after)
 
     @cached_property
     def nearer_wind(self) -> Mask:
         """Whether the minutes around hold more upstream plasma than magnetosphere."""
-        return self._mean(self._sides[0] - self._sides[2], WIDEST) > 0
+        return self._near.mean(self._sides[0] - self._sides[2], WIDEST) > 0
+
+    def _of_magnetosphere(self) -> Features:
+        """The flow and the field speak only where they are beyond what both sides often have."""
+        upstream, sheath, inside = self._sides
+        alike = Alike(self.epoch, self._log_density - self.traits[:, 1], self._valid)
+        # No wind lies amid the magnetosphere. What looks like it there is a cold beam in the lobes.
+        beam = upstream * (np.minimum(*self._near.before_and_after(inside, WIDEST)) > 0.5)
+        odds = _log_odds(inside + beam, upstream - beam + sheath)
+        speed = alike.mean(np.minimum(self._speed, 400))
+        fluctuation = alike.mean(np.log(self._fluctuation.clip(0.02, 1)))
+        return {
+            "odds": odds,
+            "odds alike": alike.mean(odds),
+            "speed over 150": _ramp(speed, 150, 250),
+            "speed under 80": _ramp(speed, 80, 30),
+            "field restless": _ramp(fluctuation, np.log(0.2), np.log(0.6)),
+            "field steady": _ramp(fluctuation, np.log(0.1), np.log(0.03)),
+        }
+
+    def _of_upstream(self) -> Features:
+        upstream, sheath, inside = self._sides
+        return self._odds(upstream, sheath, (1, 8, WIDEST)) | {
+            "field strong": _ramp(self.field.strength_nt, 8, 25),
+            "magnetosphere near": np.sqrt(self._near.mean(inside, WIDEST)),
+        }
+
+    def _of_foreshock(self) -> Features:
+        weight = self._sides[0] + _FLOOR
+        cone = np.cos(np.radians(quantities.cone_angle(self.field))) - 0.6
+        return self._odds(self._regions[IF], self._regions[SW], (8, 24)) | {
+            "density change 6": self._near.mean(self._unrest(self._log_density, 0.05), 6, weight),
+            "speed change 6": self._near.mean(self._unrest(self._log_speed, 0.01), 6, weight),
+            "field fluctuation": np.log(self._fluctuation.clip(0.02, 1) / 0.2),
+            "field along flow 4": self._near.mean(cone, 4, weight),
+        }
+
+    def _of_mixture(self) -> Features:
+        near, (upstream, sheath, inside) = self._near, self._sides
+
+        def blend(one: Floats, other: Floats, radius: int) -> Floats:
+            return np.asarray(np.sqrt(near.mean(one, radius) * near.mean(other, radius)))
+
+        def ramp(values: Floats, radius: int) -> Floats:
+            """1 halfway up the step from one side of a boundary to the other, and 0 off it."""
+            before, after = (each - values for each in near.before_and_after(values, radius))
+            depth = (-4 * before * after / (np.square(before - after) + 0.1)).clip(0)
+            return np.asarray(depth * np.abs(np.subtract(*near.before_and_after(sheath, radius))))
+
+        return {
+            "doubt": np.log(1 - np.maximum.reduce(self._sides) + _FLOOR) / 3 + 2,
+            "shock 2": blend(upstream, sheath, 2),
+            "magnetopause 8": blend(inside, 1 - inside, 8),
+            **{f"density ramp {n}": ramp(self._log_density, n) for n in (4, 16, 48)},
+            **{f"odds ramp {n}": ramp(_log_odds(sheath, 1 - sheath), n) for n in (4, 16)},
+            **{f"speed ramp {n}": ramp(self._log_speed, n) for n in (8,)},
+            "density change 2": near.mean(self._unrest(self._log_density, 0.05), 2),
+        }
+
+    def _odds(self, one: Floats, other: Floats, radii: tuple[int, ...]) -> Features:
+        """Samples that are of neither class have no say in the means."""
+        odds = _log_odds(one, other)
+        means = self._near.means(odds, [(-n, n) for n in radii], one + other + _FLOOR)
+        return {"odds": odds} | {f"odds {n}": mean for n, mean in zip(radii, means, strict=True)}
+
+    def _unrest(self, values: Floats, usual: float) -> Floats:
+        return np.asarray(np.log(self._near.change(values) / usual + 0.2))
 
     @cached_property
-    def _columns(self) -> Floats:
+    def _regions(self) -> Floats:
         return np.ascontiguousarray(self.probability.T)
 
     @cached_property
     def _sides(self) -> Floats:
-        columns = self._columns
-        return np.stack([columns[SW] + columns[IF], columns[MSH], columns[MSP]])
+        regions = self._regions
+        return np.stack([regions[SW] + regions[IF], regions[MSH], regions[MSP]]).clip(0, 1)
 
     @cached_property
     def _valid(self) -> Mask:
-        return np.asarray(np.isfinite(self._columns[0]))
+        return np.asarray(np.isfinite(self._regions[0]))
+
+    @cached_property
+    def _near(self) -> Neighbours:
+        return Neighbours(self.epoch, self._valid)
+
+    @cached_property
+    def _log_density(self) -> Floats:
+        return np.ascontiguousarray(self.traits[:, 0])
+
+    @cached_property
+    def _speed(self) -> Floats:
+        return np.ascontiguousarray(self.traits[:, 2])
+
+    @cached_property
+    def _log_speed(self) -> Floats:
+        return np.asarray(np.log(self._speed.clip(50, 3000)))
 
     @cached_property
     def _fluctuation(self) -> Floats:
         return quantities.fluctuation(self.epoch, self.field)
 
-    @cached_property
-    def _steps(self) -> Array:
-        """How many samples' time lies between each sample and the one before."""
-        steps = np.rint(np.diff(self.epoch, prepend=0) / SAMPLE_NS)
-        return np.asarray(steps.clip(1, WIDEST + 1).astype(np.intp))
 
-    @cached_property
-    def _place(self) -> Array:
-        """Each sample's place on an even grid, with room for the gaps."""
-        return np.cumsum(self._steps)
+def _log_odds(one: Floats, other: Floats) -> Floats:
+    return np.asarray(np.log((one + _FLOOR) / (other + _FLOOR)))
 
-    def _change(self, values: Floats) -> Floats:
-        """The mean size of the steps to the two neighbours, or to the one that there is."""
-        with np.errstate(invalid="ignore"):
-            step = np.abs(np.diff(np.where(self._valid, values, np.float32("nan"))))
-        step[self._steps[1:] > 1] = np.nan
-        step = np.pad(step, 1, constant_values=np.nan)
-        return np.asarray((np.fmin(step[1:], step[:-1]) + np.fmax(step[1:], step[:-1])) / 2)
 
-    def _totals(self, values: Floats, weight: Floats | None) -> tuple[Array, Array]:
-        """Running sums along the grid of the weighted values, and of their weights."""
-        known = np.isfinite(values) & self._valid
-        scaled = np.float32(_STEPS) if weight is None else weight * np.float32(_STEPS)
-        totals = np.zeros((2, self._place[-1] + WIDEST + 1))
-        for row, terms in zip(totals, (values * scaled, scaled), strict=True):
-            row[self._place] = np.where(known, np.rint(terms), 0)
-            np.cumsum(row, out=row)
-        return totals[0], totals[1]
-
-    def _sum(self, total: Array, first: int, last: int) -> Array:
-        return np.asarray(total[self._place + last] - total[self._place + (first - 1)])
-
-    def _mean(self, values: Floats, radius: int, weight: Floats | None = None) -> Floats:
-        total, count = (self._sum(each, -radius, radius) for each in self._totals(values, weight))
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return np.asarray(total / count, np.float32)
+def _ramp(values: Floats, zero: float, one: float) -> Floats:
+    return np.asarray(((values - float(zero)) / float(one - zero)).clip(0, 1))

@@ -30,7 +30,7 @@ from labeler.errors import Problem
 from labeler.ions import Distributions
 from labeler.output import WriteError
 from labeler.physics.quantities import speed
-from labeler.predictions.predictions import FilePredictions, Part, is_predicted
+from labeler.predictions.predictions import TRAITS, FilePredictions, Part, is_predicted
 
 if TYPE_CHECKING:
     from classifier.models.inference import Predictor
@@ -230,7 +230,7 @@ def _read(file: DataFile, model: Model, spare: deque[Floats] | None = None) -> _
             inputs, traits = prepare(recipe, whole), _traits(whole)
         else:
             inputs, first = _input_buffer(recipe, len(ions), spare), 0
-            traits = np.empty((len(ions), 2), np.float32)
+            traits = np.empty((len(ions), TRAITS), np.float32)
             for chunk in ions.chunks():
                 rows = slice(first, first := first + len(chunk.epoch))
                 prepare(recipe, chunk, Inputs(inputs.values[rows], inputs.valid[rows]))

@@ -12,7 +12,7 @@ from labeler.archive.files import Archive
 from labeler.archive.samples import Samples, merge_epochs
 from labeler.archive.timeline import load_timeline
 from labeler.classes import REGIONS, RegionClass
-from labeler.predictions.predictions import Part, Predictions, in_laying_order
+from labeler.predictions.predictions import TRAITS, Part, Predictions, in_laying_order
 
 
 def joined_predictions(
@@ -71,7 +71,7 @@ def _evidence(parts: Sequence[Part], field: Field, start: int, stop: int) -> Evi
     epoch, _ = merge_epochs([part.epoch for *_, part in parts], [file.burst for file, *_ in parts])
     samples = Samples(epoch[Samples(epoch).within(start - REACH, stop + REACH)])
     probability = np.full((len(samples), len(REGIONS)), np.nan, np.float32)
-    traits = np.full((len(samples), 2), np.nan, np.float32)
+    traits = np.full((len(samples), TRAITS), np.nan, np.float32)
     for *_, part in in_laying_order(parts):
         here, there = samples.matching(part.epoch)
         probability[here] = np.where(part.valid[:, None], part.probability, np.nan)[there]

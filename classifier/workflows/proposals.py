@@ -12,12 +12,13 @@ from labeler import utc
 from labeler.archive.files import Archive, IonSlot
 from labeler.archive.timeline import Timeline, load_timeline
 from labeler.crossings.records import Search
+from labeler.crossings.transients import with_transients
 from labeler.errors import Problem
 from labeler.predictions.predictions import Part, Predictions
 from labeler.predictions.proposals import Proposals, propose
 from labeler.progress import Progress, no_progress
 from labeler.project.project import Project
-from labeler.review.project_crossings import found_crossings, reviewed_crossings
+from labeler.review.project_crossings import search_timeline
 from labeler.review.refit import with_layers
 
 MARGIN: Final = 20 * utc.MINUTE
@@ -37,12 +38,7 @@ class Proposed:
 
     def crossings(self) -> Search:
         """As the project's window lists them."""
-        project, timeline = self.project, self.timeline
-        if not project:
-            return found_crossings(timeline, self.proposals, None)
-        marks = project.review.snapshot(project.labels, timeline.probe).on(timeline.samples)
-        found = found_crossings(timeline, self.proposals, marks)
-        return reviewed_crossings(found, project.verdicts.of(timeline.probe), timeline)
+        return search_timeline(self.timeline, self.proposals, self.project)
 
 
 def propose_range(
@@ -65,7 +61,9 @@ def propose_range(
     classes = project.classes if project else choice.classes()
     predictions = joined_predictions(timeline.samples, parts, timeline.field, choice, classes)
     learned = with_layers(predictions, project.layers.applied() if project else {})
-    return Proposed(project, timeline, predictions, propose(timeline.samples, learned), problems)
+    decided = project.transients.of(probe) if project else ()
+    proposals = with_transients(timeline, propose(timeline.samples, learned), decided)
+    return Proposed(project, timeline, predictions, proposals, problems)
 
 
 def _predicted(

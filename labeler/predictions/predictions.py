@@ -17,6 +17,7 @@ from labeler.classes import DEFAULT_CLASSES, REGIONS, TOKENS, UNK, UNLABELLED, R
 LEAST_TOP_PROBABILITY: Final = 0.5
 """Below this the paper calls a sample mixed."""
 
+TRAITS: Final = 3
 IONS, FIELD, SPEED = 1, 2, 4
 INPUT_NAMES: Final = {
     IONS: "ions",
@@ -68,8 +69,8 @@ class FilePredictions:
     tokens: tuple[str, ...] = tuple(TOKENS[code] for code in REGIONS)
     parents: tuple[int, ...] = REGIONS
     """The model's classes, and the region that each counts as."""
-    traits: Floats = field(default_factory=lambda: np.empty((0, 2), np.float32))
-    """(N, 2) what the second stage needs of the ions. Without them it leaves the file alone."""
+    traits: Floats = field(default_factory=lambda: np.empty((0, TRAITS), np.float32))
+    """(N, TRAITS): what the second stage needs of the ions. Without them it leaves the file alone."""
 
     def save(self, file: DataFile, model: ModelId) -> None:
         cache.save(_entry(file, model), vars(self) | {"problems": np.array(self.problems, str)})
@@ -85,7 +86,7 @@ class FilePredictions:
 
 
 def _entry(file: DataFile, model: ModelId) -> Path:
-    return cache.entry("predictions", file.identity, model.sha256)
+    return cache.entry("predictions", file.identity, model.sha256, "with traits")
 
 
 def is_predicted(file: DataFile, model: ModelId) -> bool:

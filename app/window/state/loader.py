@@ -63,6 +63,7 @@ class Loader:
     def load(self, wanted: Wanted) -> Loaded:
         if wanted.rescan:
             self._archive = scan(wanted.roots)
+            self._summaries = {s: kept for s, kept in self._summaries.items() if not kept.io_failed}
         probes = self._archive.probes
         probe = wanted.probe if wanted.probe in probes else next(iter(probes), wanted.probe or 1)
         sources = sources_of(self._archive.select(probe))
@@ -71,9 +72,11 @@ class Loader:
         before = {_slot_of(source): source for source in self._summaries}
         shown = (source if source in ready else before.get(_slot_of(source)) for source in sources)
         self._summaries = {s: self._summaries.get(s) or summarise(s) for s in shown if s}
-        joined = probe, list(self._summaries), self._archive.problems, wanted.simulated
+        problems, unused = self._archive.problems, self._archive.unused
+        read = [(source, summary.io_failed) for source, summary in self._summaries.items()]
+        joined = probe, read, problems, unused, wanted.simulated
         if joined != self._joined:
-            timeline = join(probe, self._summaries, self._archive.problems, wanted.simulated)
+            timeline = join(probe, self._summaries, problems, wanted.simulated, unused)
             self.data, self._joined = DataDetail(timeline), joined
         choice, error = None, ""
         try:

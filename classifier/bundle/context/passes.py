@@ -12,51 +12,97 @@ from classifier.bundle.lifting import lift
 from classifier.models.evidence import Evidence, ion_traits
 from classifier.models.inference import Predictor
 from labeler.archive.field_means import FieldMeans
-from labeler.arrays import Codes, Epochs, Floats, Indices
-from labeler.exchange.reading import read_labels
-from labeler.ions import Spectra
-from labeler.labels.intervals import labels_at
+from labeler.arrays import Codes, Epochs, Floats, Indices, Mask, runs
+from labeler.classes import IF, MSH, MSP, SW, UNK
+from labeler.ions import SAMPLE_NS, Spectra
 from labeler.physics.quantities import speed
 from labeler.predictions.predictions import FIELD, SPEED
 
-_PAPER_LIST: Final = "lists/paper_network_intervals.csv"
+WINDOW: Final = 40
+"""The samples that share a label in Ahmadi's set."""
+
+_SCALES: Final = (1, 3, 0.3, 0.1, 0.03)
+"""Factors on the flux. The last is beyond what the networks learned, so the stage sees them fail."""
+_LIFTED_SCALES: Final = (1, 3, 0.1)
 _LIFTED_TOGETHER: Final = 500
 
 
 @dataclass(frozen=True)
 class Pass:
-    """Arrays have a row for each sample."""
+    """A pass as one network saw it. Arrays have a row for each sample."""
 
     name: str
-    spectra: Spectra
-    speed: Floats
-    field: FieldMeans
+    network: str
+    evidence: dict[float, Evidence]
+    """By the factor on the flux. The field is scaled by its square root, which keeps beta."""
     truth: Codes
     """Model-labelled, with UNK for mixtures and for what was unclear."""
     paper: Codes
     """What the paper's network said of the real distributions, where it was sure for a minute."""
 
     @classmethod
-    def load(cls, data: Path, name: str) -> "Pass":
-        timeline, chosen, truth = real.pass_timeline(data, name)
-        listed = read_labels(data / _PAPER_LIST).of_probe(1)
-        paper, _ = labels_at(listed, timeline.samples.centre[chosen])
-        spectra = timeline.spectra(chosen)
-        field = timeline.field.means(spectra.epoch)
-        return cls(name, spectra, speed(timeline.moments[chosen]), field, truth, paper)
+    def load(cls, data: Path, name: str, predictor: Predictor) -> "Pass":
+        labelled, scales = real.load(data, [name]), _SCALES[:1]
+        if name == real.AHMADI:
+            # The windows have no times, so each stands alone, with no field and no speed.
+            number = np.arange(len(labelled))
+            epoch = (number + number // WINDOW * 1000) * SAMPLE_NS
+            flow = np.full(len(epoch), np.nan, np.float32)
+            field = FieldMeans(np.tile(flow[:, None], 3), flow, np.zeros(len(epoch), bool))
+        else:
+            timeline, chosen, _ = real.pass_timeline(data, name)
+            epoch, flow = timeline.samples.epoch[chosen], speed(timeline.moments[chosen])
+            field = timeline.field.means(epoch)
+            scales = _LIFTED_SCALES if predictor.model.needs_distributions else _SCALES
+        evidence = {}
+        for scale in scales:
+            spectra = Spectra(epoch, labelled.energy_ev, labelled.flux * np.float32(scale))
+            probability, traits = _network_output(predictor, spectra), ion_traits(spectra, flow)
+            evidence[scale] = Evidence(epoch, probability, traits, _scaled(field, scale**0.5))
+        network = predictor.model.card.architecture
+        return cls(name, network, evidence, labelled.codes, labelled.paper_codes)
 
-    def evidence(self, predictor: Predictor, scale: float = 1) -> Evidence:
-        """With the flux scaled, and the field by the square root, which keeps beta as it is."""
-        spectra = replace(self.spectra, flux=self.spectra.flux * np.float32(scale))
-        root = np.float32(scale**0.5)
-        field = FieldMeans(
-            self.field.vector_nt * root, self.field.strength_nt * root, self.field.gsm
-        )
-        traits = ion_traits(spectra, self.speed)
-        return Evidence(spectra.epoch, network_output(predictor, spectra), traits, field)
+    @property
+    def mixtures(self) -> Mask:
+        """Samples labelled UNK in stretches that touch the sheath or the magnetosphere."""
+        before, after = self.beside(MSH, MSP)
+        return np.asarray((self.truth == UNK) & (before | after))
+
+    @property
+    def boundary_layers(self) -> Mask:
+        """Samples labelled UNK in stretches with no wind on either side."""
+        before, after = self.beside(SW, IF)
+        return np.asarray((self.truth == UNK) & ~before & ~after)
+
+    def beside(self, *codes: int) -> tuple[Mask, Mask]:
+        """Whether the stretch before each sample's own has one of these labels; and the next."""
+        first, stop = runs(self.truth)
+        has = np.pad(np.isin(self.truth[first], codes), 1)
+        return np.repeat(has[:-2], stop - first), np.repeat(has[2:], stop - first)
 
 
-def network_output(predictor: Predictor, spectra: Spectra) -> Floats:
+def with_only(evidence: Evidence, inputs: int) -> Evidence:
+    """The same, without the field or the speed unless `inputs` has them."""
+    traits, field = evidence.traits.copy(), evidence.field
+    if not inputs & SPEED:
+        traits[:, 2] = np.nan
+    if not inputs & FIELD:
+        field = _scaled(field, np.nan)
+    return replace(evidence, traits=traits, field=field)
+
+
+def picked(pool: Sequence[Evidence], rows: Indices, epoch: Epochs) -> Evidence:
+    """At these times, the measurements of some rows of the pool, counted end to end."""
+    columns = ((each.probability, each.traits, *vars(each.field).values()) for each in pool)
+    probability, traits, *field = (np.concatenate(c)[rows] for c in zip(*columns, strict=True))
+    return Evidence(epoch, probability, traits, FieldMeans(*field))
+
+
+def _scaled(field: FieldMeans, factor: float) -> FieldMeans:
+    return FieldMeans(field.vector_nt * factor, field.strength_nt * factor, field.gsm)
+
+
+def _network_output(predictor: Predictor, spectra: Spectra) -> Floats:
     """(N, 4), and NaN where there are no valid data. Spectra are lifted for a 3D network."""
     in_3d, parts = predictor.model.needs_distributions, []
     step = _LIFTED_TOGETHER if in_3d else len(spectra.epoch)
@@ -65,24 +111,3 @@ def network_output(predictor: Predictor, spectra: Spectra) -> Floats:
         outputs = predictor.predict(lift(part, first, beamed=1, counted=1) if in_3d else part)
         parts.append(np.where(outputs.valid[:, None], outputs.probability, np.float32("nan")))
     return np.concatenate(parts)
-
-
-def with_only(evidence: Evidence, inputs: int) -> Evidence:
-    """The same, without the field or the speed unless `inputs` has them."""
-    traits, field = evidence.traits.copy(), evidence.field
-    if not inputs & SPEED:
-        traits[:, 1] = np.nan
-    if not inputs & FIELD:
-        field = _scaled(field, np.nan)
-    return replace(evidence, traits=traits, field=field)
-
-
-def _scaled(field: FieldMeans, factor: float) -> FieldMeans:
-    return FieldMeans(field.vector_nt * factor, field.strength_nt * factor, field.gsm)
-
-
-def picked(pool: Sequence[Evidence], rows: Indices, epoch: Epochs) -> Evidence:
-    """At these times, the measurements of some rows of the pool, counted end to end."""
-    columns = ((each.probability, each.traits, *vars(each.field).values()) for each in pool)
-    probability, traits, *field = (np.concatenate(c)[rows] for c in zip(*columns, strict=True))
-    return Evidence(epoch, probability, traits, FieldMeans(*field))
