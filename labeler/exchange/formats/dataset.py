@@ -1,5 +1,6 @@
 """A labelled dataset for machine learning: ISTP files of distributions, spectra and labels."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -50,7 +51,8 @@ def write_dataset(
         check_output(each, overwrite)
     with_distributions = bool((timeline.dist_file[chosen] >= 0).any())
     size = SAMPLES_PER_FILE * (1 if with_distributions else 100)
-    parts = np.split(np.arange(len(chosen)), range(size, len(chosen), size))
+    # Parts of equal size, as cdflib cannot turn a file of one sample into xarray.
+    parts = np.array_split(np.arange(len(chosen)), math.ceil(len(chosen) / size))
     paths = [path.with_stem(f"{path.stem}_part{n + 1:03}") for n in range(len(parts))]
     paths, count = paths if len(paths) > 1 else [path], 0
 
