@@ -32,8 +32,8 @@ NOTES = {
 """The words by which a duty scientist's note names a boundary."""
 
 
-def lalti_list() -> pd.DataFrame:
-    path = common.REAL / "lists" / "SDB_10-Mar-2022_V1.0.csv"
+def lalti_list(data: Path = common.REAL) -> pd.DataFrame:
+    path = data / "lists" / "SDB_10-Mar-2022_V1.0.csv"
     header = next(
         line for line in path.read_text("utf-8").splitlines() if line.startswith("#time,")
     )

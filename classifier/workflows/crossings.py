@@ -122,7 +122,7 @@ class Searcher:
             return search_timeline(timeline, proposed.proposals, project)
 
         starts = {n: [s.files[0].start for s in wanted.select(n).ion_slots] for n in wanted.probes}
-        return self._catalogue(search, starts)
+        return self.by_month(search, starts)
 
     def files(self, paths: Sequence[Path], context: Archive) -> Search:
         """From files with a row for each sample. `context` gives the measurements."""
@@ -134,7 +134,7 @@ class Searcher:
         for contents in read.values():
             for probe, rows in contents.samples.items():
                 starts[probe] += rows.epoch[::_SAMPLES_AN_HOUR].tolist()
-        return self._catalogue(partial(self._in_lists, read, context, simulated), starts)
+        return self.by_month(partial(self._in_lists, read, context, simulated), starts)
 
     def _months(self, months: Mapping[Path, tuple[int, int, int]], context: Archive) -> Search:
         """From a folder that `classify` wrote, of which only three months are held at once."""
@@ -154,9 +154,9 @@ class Searcher:
         starts: dict[int, list[int]] = defaultdict(list)
         for probe, start, _ in months.values():
             starts[probe].append(start)
-        return self._catalogue(search, starts)
+        return self.by_month(search, starts)
 
-    def _catalogue(self, search: _Search, starts: Mapping[int, Sequence[int]]) -> Search:
+    def by_month(self, search: _Search, starts: Mapping[int, Sequence[int]]) -> Search:
         """Search a month at a time. `starts` has times in each month of a spacecraft's data."""
         probes = [probe for probe in sorted(starts) if self.probe in (None, probe)]
         edges = {probe: self._edges(starts[probe]) for probe in probes}

@@ -1,4 +1,4 @@
-"""Edits, verdicts, notes, imports, undo, redo and reopening, held against plain Python values."""
+"""Edits, decisions, notes, imports, undo, redo and reopening, held against plain values."""
 
 import shutil
 import tempfile
@@ -13,23 +13,31 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from labeler import utc
 from labeler.archive.samples import Samples
-from labeler.classes import MSH, MSP, SW, TOKENS, UNLABELLED
-from labeler.crossings.finding import find_crossings
-from labeler.crossings.records import Verdict
-from labeler.crossings.verdicts import with_verdicts
+from labeler.archive.timeline import join
+from labeler.classes import MSH, MSP, SW, TOKENS, UNK, UNLABELLED
+from labeler.crossings.records import Transient, TransientType, Verdict
 from labeler.exchange.importing import ImportPlan
+from labeler.exchange.merge_extras import MergeExtras
 from labeler.exchange.references import References
 from labeler.labels.intervals import NO_PROVENANCE, Origin
 from labeler.predictions.proposals import propose
 from labeler.project.label_editor import LabelEditor
 from labeler.project.notes import Note
 from labeler.project.project import Project
+from labeler.review.project_crossings import search_timeline
 from tests.made_up import acceptor, predicted, spelled
 
 SAMPLES = Samples(
     utc.parse("2017-12-14") + np.delete(np.arange(44), [9, 10, 11, 30]) * 4_500_020_000
 )
 COUNT = len(SAMPLES)
+TIMELINE = replace(
+    join(1, {}),
+    samples=SAMPLES,
+    moments=np.ones((COUNT, 6), np.float32),
+    computed=np.zeros(COUNT, bool),
+)
+GIVEN = st.sampled_from([Verdict.CONFIRMED, Verdict.REJECTED, Verdict.UNREVIEWED])
 PARTS = st.lists(st.integers(0, COUNT), min_size=2, max_size=2, unique=True).map(
     lambda ends: slice(*sorted(ends))
 )
@@ -45,8 +53,15 @@ class State:
     labels: list = field(default_factory=lambda: [[UNLABELLED, NO_PROVENANCE]] * COUNT)
     """A code and an origin for every sample."""
     verdicts: dict = field(default_factory=dict)
+    """The verdict and a person's windows, by a crossing's time, kind and direction."""
+    transients: dict = field(default_factory=dict)
+    """The verdict and the type, by the start and stop."""
     notes: set = field(default_factory=set)
     tracks: int = 0
+
+
+def key_of(crossing):
+    return crossing.time, crossing.kind, crossing.direction
 
 
 class Working(RuleBasedStateMachine):
@@ -75,9 +90,11 @@ class Working(RuleBasedStateMachine):
         labels[where, 0], labels[where, 1] = codes, origin
         return labels.tolist()
 
+    def search(self):
+        return search_timeline(TIMELINE, self.proposals, self.project)
+
     def crossings(self):
-        found = find_crossings(1, SAMPLES, self.proposals, self.editor.codes).found
-        return with_verdicts(found, self.project.verdicts.of(1))
+        return self.search().found
 
     @rule(part=PARTS, code=CLASSES)
     def paint(self, part, code):
@@ -85,7 +102,13 @@ class Working(RuleBasedStateMachine):
         if (labels := self.labelled(part, code, Origin.PAINTED)) != self.now.labels:
             start, stop = SAMPLES.span(part)
             kept = {key: v for key, v in self.now.verdicts.items() if not start < key[0] < stop}
-            self.expect(labels=labels, verdicts=kept)
+            denied = Verdict.REJECTED if code == UNK else Verdict.CONFIRMED
+            transients = {
+                span: decision
+                for span, decision in self.now.transients.items()
+                if not (start < sum(span) // 2 < stop and decision[0] == denied)
+            }
+            self.expect(labels=labels, verdicts=kept, transients=transients)
 
     @rule(part=PARTS)
     def erase(self, part):
@@ -104,17 +127,38 @@ class Working(RuleBasedStateMachine):
         where &= np.isin(np.array(self.now.labels)[:, 1], [NO_PROVENANCE, Origin.ACCEPTED])
         self.expect(labels=self.labelled(where, self.proposals.codes[where], Origin.ACCEPTED))
 
+    def decide(self, crossings):
+        given = self.now.verdicts | {key_of(c): (c.verdict, c.own_windows) for c in crossings}
+        if (
+            left := {k: v for k, v in given.items() if v[0] != Verdict.UNREVIEWED}
+        ) != self.now.verdicts:
+            self.project.verdicts.give(crossings)
+            self.expect(verdicts=left)
+
+    @rule(first=st.integers(0, 2), count=st.integers(1, 3), verdict=GIVEN)
+    def give_a_verdict(self, first, count, verdict):
+        self.decide([replace(each, verdict=verdict) for each in self.crossings()[first:][:count]])
+
     @precondition(lambda self: self.crossings())
-    @rule(number=st.integers(0, 9), verdict=st.sampled_from(Verdict))
-    def give_a_verdict(self, number, verdict):
+    @rule(number=st.integers(0, 9), side=st.integers(0, 1), part=PARTS)
+    def drag_a_window(self, number, side, part):
         crossings = self.crossings()
-        crossing = crossings[number % len(crossings)]
-        if crossing.verdict != verdict:
-            self.project.verdicts.give([replace(crossing, verdict=verdict)])
-            given = self.now.verdicts | {
-                (crossing.time, crossing.kind, crossing.direction): verdict
-            }
-            self.expect(verdicts={k: v for k, v in given.items() if v != Verdict.UNREVIEWED})
+        self.decide([crossings[number % len(crossings)].with_window(side, SAMPLES.span(part))])
+
+    @rule(part=PARTS, verdict=GIVEN, type=st.sampled_from(TransientType))
+    def mark_or_unmark_a_transient(self, part, verdict, type):
+        start, stop = span = SAMPLES.span(part)
+        transients = {s: v for s, v in self.now.transients.items() if s[1] <= start or s[0] >= stop}
+        if verdict != Verdict.UNREVIEWED:
+            transients[span] = verdict, type
+        verdicts = {
+            key: given
+            for key, given in self.now.verdicts.items()
+            if not (verdict == given[0] == Verdict.CONFIRMED and start <= key[0] <= stop)
+        }
+        if (transients, verdicts) != (self.now.transients, self.now.verdicts):
+            self.project.verdicts.give([Transient(1, *span, verdict, type)])
+            self.expect(transients=transients, verdicts=verdicts)
 
     @rule(start=st.integers(0, 3))
     def write_or_delete_a_note(self, start):
@@ -164,10 +208,17 @@ class Working(RuleBasedStateMachine):
         self.open()
 
     def shown(self):
-        reviewed = (each for each in self.crossings() if each.verdict != Verdict.UNREVIEWED)
+        search = self.search()
+        reviewed = [each for each in search.found if each.verdict != Verdict.UNREVIEWED]
+        for each in reviewed:
+            assert all(o in (None, w) for o, w in zip(each.own_windows, each.windows, strict=True))
         return State(
             np.column_stack([self.editor.codes, self.editor.origins()]).tolist(),
-            {(each.time, each.kind, each.direction): each.verdict for each in reviewed},
+            {key_of(each): (each.verdict, each.own_windows) for each in reviewed},
+            {
+                (each.start, each.stop): (each.verdict, each.type)
+                for each in search.found_transients
+            },
             set(self.project.notes.within(1)),
             len(References(self.project.history).names()),
         )
@@ -176,8 +227,16 @@ class Working(RuleBasedStateMachine):
     def agrees(self):
         assert self.shown() == self.now
 
+    def merges_whole_into_an_empty_project(self):
+        with Project.create(self.folder / "other") as other:
+            MergeExtras.lacking(other, self.project, [1]).store(other)
+            assert other.verdicts.of(1) == self.project.verdicts.of(1)
+            assert other.transients.of(1) == self.project.transients.of(1)
+            assert MergeExtras.lacking(self.project, other, [1]).verdicts == []
+
     def teardown(self):
         try:
+            self.merges_whole_into_an_empty_project()
             while self.project.history.undo():
                 pass
             assert self.shown() == State()
