@@ -1,4 +1,7 @@
-"""What a person waits for in an open window: frames, the volume, strokes and stalls."""
+"""What a person waits for in an open window: frames, the volume, strokes and stalls.
+
+With the argument `pan`, only the frames are measured.
+"""
 
 import os
 import subprocess
@@ -30,9 +33,11 @@ class Desk:
         from app.opening import OpenRequest, open_project
         from app.window.launch import make_application
         from app.window.main_window import MainWindow
+        from app.window.widgets import theme
 
         self.application = getattr(Desk, "application", None) or make_application()
         Desk.application = self.application
+        theme.settings().setValue("predict_unasked", False)
         request = OpenRequest(paths)
         self.window = MainWindow(open_project(request), request)
         self.window.resize(1600, 900)
@@ -121,6 +126,9 @@ def plain_pyqtgraph(desk: Desk, start: int, stop: int) -> Callable[[int, int], f
 
 
 def frames(desk: Desk, what: str, baselines: bool) -> None:
+    for name in ("density", "beta"):  # With the six of a new window, eight panels.
+        desk.window.panels.set_shown(name, True)
+    desk.settle()
     samples, (start, stop) = desk.session.samples, desk.session.timeline.extent
     centre, worst = int(samples.centre[len(samples) // 2]), 0
     for name, length in ZOOMS.items():
@@ -139,9 +147,9 @@ def frames(desk: Desk, what: str, baselines: bool) -> None:
             if length == utc.DAY:
                 redraws = pyspedas(archive("heavy-day"), "2017-11-01", "2017-11-01/23:59:59", 3)[1]
                 peers["pyspedas"] = min(redraws) * 1000
-            report(f"Pan or zoom frame over {name}, 95th percentile", slow, "ms", peers)
+            report(f"Pan or zoom frame of eight panels over {name}, 95th percentile", slow, "ms", peers)
     if not baselines:
-        report(f"Pan or zoom frame at the slowest zoom, {what}, 95th percentile", worst, "ms")
+        report(f"Pan or zoom frame of eight panels at the slowest zoom, {what}, 95th percentile", worst, "ms")
 
 
 def strokes(desk: Desk, what: str) -> None:
@@ -238,7 +246,13 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
+    if sys.argv[1:] == ["pan"]:
+        with screen(), fresh_home():
+            with closing(Desk(archive("two-months"))) as plain:
+                plain.window.menus.find("Predict").trigger()
+                frames(plain, "two months", baselines=False)
+            del Desk.application
+    elif sys.argv[1:]:
         with closing(Desk(archive("two-months"))) as scaled:
             frames(scaled, "two months, at scale 2", baselines=False)
     else:
