@@ -147,9 +147,15 @@ def frames(desk: Desk, what: str, baselines: bool) -> None:
             if length == utc.DAY:
                 redraws = pyspedas(archive("heavy-day"), "2017-11-01", "2017-11-01/23:59:59", 3)[1]
                 peers["pyspedas"] = min(redraws) * 1000
-            report(f"Pan or zoom frame of eight panels over {name}, 95th percentile", slow, "ms", peers)
+            report(
+                f"Pan or zoom frame of eight panels over {name}, 95th percentile", slow, "ms", peers
+            )
     if not baselines:
-        report(f"Pan or zoom frame of eight panels at the slowest zoom, {what}, 95th percentile", worst, "ms")
+        report(
+            f"Pan or zoom frame of eight panels at the slowest zoom, {what}, 95th percentile",
+            worst,
+            "ms",
+        )
 
 
 def strokes(desk: Desk, what: str) -> None:

@@ -71,5 +71,13 @@ def subject_of(
     labels = np.full(len(timeline.samples), UNLABELLED, np.int8)
     if project:
         labels = project.labels.at(timeline.probe, timeline.samples.centre)[0]
-    crossings = proposed.crossings().crossings
-    return pages.Subject(timeline, proposed.predictions, labels, tuple(classes), crossings, panels)
+    found = proposed.crossings()
+    return pages.Subject(
+        timeline,
+        proposed.predictions,
+        labels,
+        tuple(classes),
+        found.crossings,
+        panels,
+        found.transients,
+    )

@@ -5,9 +5,11 @@ from string import ascii_lowercase
 from typing import Any, Final
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from labeler import utc
 from labeler.crossings.records import Burst, Kind
@@ -44,6 +46,7 @@ _TALLEST_STACK: Final = 7.6
 """Inches, so that the page with its caption fits a journal's."""
 _AXIS_PIXELS: Final = 640
 """The width of a time axis on screen that has room for as many ticks."""
+_TRANSIENT: Final = "#f3dfb8"
 _KINDS: Final = {
     Kind.BOW_SHOCK: ("Bow shock", "black", (0, (4, 2))),
     Kind.MAGNETOPAUSE: ("Magnetopause", "#c2389b", (0, (5, 1.5, 1, 1.5))),
@@ -72,7 +75,8 @@ def draw_page(subject: Subject, page: Page) -> Figure:
         figure.text(0.008, top / height, f"({letter})", va="top", weight="bold")
         top -= inches + _BETWEEN
     _label_times(stack[-1], ticks, lines)
-    _draw_crossings(stack, subject, page)
+    if key := _draw_crossings(stack, subject, page) + _shade_transients(stack, subject, page):
+        figure.legend(handles=key, loc="upper right", ncols=3, handlelength=1.8, fontsize=7)
     _write_title(figure, subject, page)
     _write_foot(figure, printed, [panel.name for panel, _ in drawers])
     return figure
@@ -105,10 +109,10 @@ def _label_times(axes: Axes, ticks: list[float], lines: dict[str, list[str]]) ->
             axes.annotate(text, (x, 0), (0, down), ("data", "axes fraction"), ha="center", **how)
 
 
-def _draw_crossings(stack: Sequence[Axes], subject: Subject, page: Page) -> None:
-    """A triangle over each line points up for a crossing towards the Earth."""
+def _draw_crossings(stack: Sequence[Axes], subject: Subject, page: Page) -> list[Artist]:
+    """A triangle points up for a crossing towards the Earth. Returns the entries for the key."""
     shown = [each for each in subject.crossings if page.start <= each.time < page.stop]
-    key = []
+    key: list[Artist] = []
     for kind, (name, colour, dashes) in _KINDS.items():
         if not (own := [each for each in shown if each.kind == kind]):
             continue
@@ -134,18 +138,24 @@ def _draw_crossings(stack: Sequence[Axes], subject: Subject, page: Page) -> None
                 transform=stack[0].get_xaxis_transform(),
                 clip_on=False,
             )
-    if key:
-        corner = 1, 1 - 0.02 / stack[0].figure.bbox.height * stack[0].figure.dpi
-        stack[0].figure.legend(
-            handles=key, loc="upper right", bbox_to_anchor=corner, ncols=2, handlelength=2.2
-        )
+    return key
+
+
+def _shade_transients(stack: Sequence[Axes], subject: Subject, page: Page) -> list[Artist]:
+    """Shade them behind the curves. Returns the entry for the key."""
+    shown = [t for t in subject.transients if t.start < page.stop and t.stop > page.start]
+    spans = [((t.start - page.start) / utc.SECOND, (t.stop - t.start) / utc.SECOND) for t in shown]
+    curves = [axes for axes in stack if not axes.images]
+    for axes in curves if spans else ():
+        axes.broken_barh(spans, (0, 1), color=_TRANSIENT, linewidth=0.3, zorder=0)
+    return [Patch(color=_TRANSIENT, label="Transient")] if spans and curves else []
 
 
 def _write_title(figure: Figure, subject: Subject, page: Page) -> None:
     timeline, (start, stop) = subject.timeline, (utc.show(t) for t in (page.start, page.stop))
     until = stop[11:] if start[:10] == stop[:10] else stop
     left, inch = _LEFT / _WIDTH_INCHES, 1 / figure.get_figheight()
-    figure.text(left, 1 - 0.2 * inch, f"MMS{timeline.probe}   {start} to {until}", size=9)
+    figure.text(left, 1 - 0.18 * inch, f"MMS{timeline.probe}   {start} to {until}", size=8.5)
     if timeline.simulated:
         figure.text(0.99, 0.06 * inch, "SIMULATED DATA", weight="bold", color="#c00000", ha="right")
 

@@ -12,7 +12,7 @@ from labeler import utc
 from labeler.archive.timeline import Timeline
 from labeler.arrays import Codes, runs
 from labeler.classes import RegionClass
-from labeler.crossings.records import Crossing
+from labeler.crossings.records import Crossing, Transient
 from labeler.errors import LabelerError
 from labeler.panels.catalogue import Panel
 from labeler.panels.curves import Curves, curves_of
@@ -33,6 +33,7 @@ class Subject:
     classes: Sequence[RegionClass]
     crossings: Sequence[Crossing]
     panels: Sequence[Panel]
+    transients: Sequence[Transient] = ()
 
     @cached_property
     def curves(self) -> dict[str, Curves]:

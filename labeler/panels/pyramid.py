@@ -1,37 +1,49 @@
 """Exact reductions over any ranges of a long array, in logarithmic time."""
 
+from functools import reduce
+from typing import Final
+
 import numpy as np
 
 from labeler.arrays import Array, Indices
 
+_GROUP: Final = 4
+"""Rows to each row of the next level. All the levels then take a third of the values' memory."""
+
 
 class Pyramid:
-    """Each level reduces the pairs of the one below. The values themselves are not copied."""
+    """Each level reduces the groups of the one below. The values themselves are not copied."""
 
-    def __init__(self, values: Array, reduce: np.ufunc, empty: float = 0) -> None:
-        self._reduce, self._empty = reduce, empty
+    def __init__(self, values: Array, combine: np.ufunc, empty: float = 0) -> None:
+        self._combine, self._empty = combine, empty
         self._levels = [values]
-        while len(below := self._levels[-1]) > 1:
-            self._levels.append(reduce(below[:-1:2], below[1::2]))
+        while len(below := self._levels[-1]) >= _GROUP:
+            self._levels.append(self._groups(below, 0, len(below) // _GROUP))
+
+    def _groups(self, below: Array, first: int, stop: int) -> Array:
+        members = (below[first * _GROUP + n : stop * _GROUP : _GROUP] for n in range(_GROUP))
+        return np.asarray(reduce(self._combine, members))
 
     def update(self, part: slice, values: Array) -> None:
         self._levels[0][part] = values
         first, stop = part.start, part.stop
         for below, level in zip(self._levels, self._levels[1:], strict=False):
-            first, stop = first // 2, min((stop + 1) // 2, len(level))
-            pairs = below[2 * first : 2 * stop]
-            level[first:stop] = self._reduce(pairs[::2], pairs[1::2])
+            first, stop = first // _GROUP, min(-(-stop // _GROUP), len(level))
+            level[first:stop] = self._groups(below, first, stop)
 
     def over(self, first: Indices, stop: Indices) -> Array:
         """A row for each range [first, stop), with `empty` for an empty one."""
         base = self._levels[0]
         result = np.full((len(first), *base.shape[1:]), self._empty, base.dtype)
+        first, stop = first.copy(), stop.copy()
         for level in self._levels:
-            if not (live := first < stop).any():
+            if not (first < stop).any():
                 break
-            # An odd end has no partner within the range, so it is taken at this level.
-            for end, index in ((first, first), (stop, stop - 1)):
-                rows = np.flatnonzero(live & (end & 1 == 1))
-                result[rows] = self._reduce(result.take(rows, 0), level.take(index[rows], 0))
-            first, stop = (first + 1) >> 1, stop >> 1
+            # The rows at either end that fill no whole group are taken at this level.
+            for end, step in ((first, 1), (stop, -1)):
+                while len(rows := np.flatnonzero((first < stop) & (end & (_GROUP - 1) > 0))):
+                    taken = level.take(end[rows] + min(step, 0), 0)
+                    result[rows] = self._combine(result.take(rows, 0), taken)
+                    end[rows] += step
+            first, stop = first // _GROUP, stop // _GROUP
         return result

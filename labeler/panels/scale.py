@@ -57,7 +57,10 @@ class Scale:
             powers = np.arange(first, np.log10(most) + 1)
             sets = [10 ** powers[powers % step == (step > 1 and self.signed)] for step in (3, 2, 1)]
             sets += [np.outer(10**powers, each).ravel() for each in ((1, 3), (1, 2, 5))]
-            yield from (np.r_[-each[::-1], 0, each] if self.signed else each for each in sets)
+            if self.signed:  # 1 and 2 lie close to zero, so only the densest set has them.
+                sets = [*(each[each > 2] for each in sets[:-1]), sets[-1]]
+                sets = [np.r_[-each[::-1], 0, each] for each in sets]
+            yield from sets
             if self.signed or self.top > 10 * self.bottom:
                 yield np.array([self.bottom, self.top])
                 return

@@ -14,6 +14,7 @@ from labeler import utc
 from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
 from labeler.classes import DEFAULT_CLASSES, MSP, RegionClass
+from labeler.crossings.records import Transient
 from labeler.figures.drawing import draw_page
 from labeler.figures.pages import Page, Subject, page_a_day
 from labeler.figures.panels import COLUMNS
@@ -45,6 +46,13 @@ def test_crossings_are_lines_through_every_panel_at_their_times(subject):
         assert [segment[0, 0] for segment in lines.get_segments()] == shocks
     ticks = {label.get_text(): label.get_position()[0] for label in axes.get_xticklabels()}
     assert ticks["02:30"] == (utc.parse("2017-11-16 02:30") - start) / 1e9
+
+
+def test_a_transient_is_shaded_behind_the_curves(subject):
+    start = subject.timeline.extent[0]
+    transient = Transient(1, start + utc.MINUTE, start + 3 * utc.MINUTE)
+    [shade] = drawn(replace(subject, crossings=[], transients=[transient]))["field"].collections
+    assert shade.get_paths()[0].get_extents().intervalx.tolist() == [60, 180]
 
 
 def test_limits_and_log_scale_reach_the_page(subject):

@@ -62,5 +62,9 @@ class ProblemList(QDialog):
         self._list()
 
     def _list(self) -> None:
-        problems = self._session.problems
-        self.text.setPlainText("\n\n".join(f"{each.path}\n    {each.cause}" for each in problems))
+        problems, unused = (
+            [f"{each.path}\n    {each.cause}" for each in files]
+            for files in (self._session.problems, self._session.timeline.archive.unused)
+        )
+        heading = ["Not used, which does no harm:"] if unused else []
+        self.text.setPlainText("\n\n".join([*problems, *heading, *unused]))

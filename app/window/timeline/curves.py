@@ -47,6 +47,8 @@ class CurveTrack(PanelTrack):
         lines = [QLineF(x, 0, x, rect.height()) for x in frame.xs(frame.ticks.times).tolist()]
         ys = [round((1 - fraction) * rect.height()) for fraction, _ in self.ticks]
         painter.drawLines([*lines, *(QLineF(0, y, rect.width(), y) for y in ys)])
+        painter.setPen(theme.faint_foreground())  # Under the curves, so as to hide none of them.
+        painter.drawText(rect.adjusted(4, 0, 0, 0), 0, self.set_captions(frame))
         height = round(rect.height() * frame.scale)
         lower, upper = ((1 - scale.fractions(values)) * height for values in envelope)
         half_turn = abs(np.diff(scale.fractions([0, 180]))[0]) * height
@@ -60,7 +62,6 @@ class CurveTrack(PanelTrack):
             rows = upper[:, part], lower[:, part]
             picture = raster.curves(*rows, height, 1.2 * frame.scale, inks, longest_step)
             raster.draw_indexed(painter, rect, *picture)
-        self.draw_captions(painter, frame)
 
     def _missing(self, frame: Frame) -> str:
         field, what = self.session.timeline.field, self.title.split(",")[0].lower()

@@ -116,7 +116,8 @@ class PanelControls(QObject):
             usual = PANELS[panel.name]
             scale = {"limits": usual.limits, "colour_limits": usual.colour_limits}
             if (panel.limits, panel.colour_limits) != tuple(scale.values()):
-                add("Default limits", partial(panels.change, panel.name, save=True, **scale))
+                title = "Default limits" if usual.limits else "Automatic limits"
+                add(title, partial(panels.change, panel.name, save=True, **scale))
         if panel.kind is Kind.CURVES and not panel.is_angle:
             limits = (
                 panel.limits if panel.limits and (panel.signed or panel.limits[0] > 0) else None

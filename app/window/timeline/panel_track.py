@@ -42,11 +42,10 @@ class PanelTrack(Track):
         self.scale_shown, self.remarks = scale, []
         self.ticks = scale.ticks(rect.height() / painter.fontMetrics().height()) if scale else []
 
-    def draw_captions(self, painter: QPainter, frame: Frame) -> None:
-        """Take the axis label for this frame, and paint the remarks in the corner."""
+    def set_captions(self, frame: Frame) -> str:
+        """Take the axis label and the remarks for this frame, and return the remarks in short."""
         self.label, self.remarks = captions(self.spec, self.session.timeline, frame, self.burst)
-        if self.remarks:
-            draw_tag(painter, 1, ". ".join(each.short for each in self.remarks), frame.width)
+        return ". ".join(each.short for each in self.remarks)
 
     def describe(self, time: int) -> str:
         return "\n".join(each.sentence for each in self.remarks)

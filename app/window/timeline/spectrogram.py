@@ -8,7 +8,7 @@ from PyQt6.QtGui import QColor, QPainter
 
 from app.window.timeline import raster
 from app.window.timeline.frame import Frame
-from app.window.timeline.panel_track import PanelTrack, text_beside
+from app.window.timeline.panel_track import PanelTrack, draw_tag, text_beside
 from app.window.timeline.track import draw_upright
 from app.window.widgets import theme
 from app.window.widgets.text import draw_notice
@@ -39,7 +39,8 @@ class SpectrogramTrack(PanelTrack):
             raster.draw_indexed(painter, rect, levels, flux_palette(self.spec.colour_limits))
         else:
             draw_notice(painter, rect, self._missing(frame))
-        self.draw_captions(painter, frame)
+        if remarks := self.set_captions(frame):
+            draw_tag(painter, 1, remarks, rect.width())
 
     def _missing(self, frame: Frame) -> str:
         samples = frame.samples

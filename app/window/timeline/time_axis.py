@@ -46,7 +46,7 @@ class TimeAxis(Track):
     ) -> None:
         """Write every other text where they would touch, and none that would be cut off."""
         halves = [painter.fontMetrics().horizontalAdvance(text) / 2 + 1 for text in texts]
-        step = 2 if (np.diff(xs) < 2 * max(halves, default=0) + 4).any() else 1
+        step = 2 if (np.diff(xs) < 2 * max(halves, default=0) + 22).any() else 1
         for x, text, half in list(zip(xs, texts, halves, strict=True))[::step]:
             if half <= x <= rect.width() - half:
                 place = _line(painter, QRectF(x - half, 0, 2 * half, 0), line)

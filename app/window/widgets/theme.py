@@ -32,6 +32,11 @@ QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 """
 _DARK_STYLE: Final = """
 QCheckBox::indicator:unchecked { border: 1px solid palette(placeholder-text); }
+QMenu { background: palette(window); border: 1px solid palette(mid); }
+QMenu::item:selected { background: palette(highlight); color: palette(highlighted-text); }
+QMenu::separator { height: 1px; margin: 3px 6px; background: palette(mid); }
+QLineEdit { border: 1px solid palette(mid); border-radius: 2px; padding: 2px; }
+QLineEdit:focus { border-color: palette(highlight); }
 QToolBarExtension,
 QFileDialog QToolButton:enabled { background: palette(placeholder-text); border-radius: 2px; }
 """
