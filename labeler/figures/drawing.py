@@ -46,7 +46,7 @@ _TALLEST_STACK: Final = 7.6
 """Inches, so that the page with its caption fits a journal's."""
 _AXIS_PIXELS: Final = 640
 """The width of a time axis on screen that has room for as many ticks."""
-_TRANSIENT: Final = "#f3dfb8"
+_TRANSIENT: Final = "#dcdce4"
 _KINDS: Final = {
     Kind.BOW_SHOCK: ("Bow shock", "black", (0, (4, 2))),
     Kind.MAGNETOPAUSE: ("Magnetopause", "#c2389b", (0, (5, 1.5, 1, 1.5))),

@@ -26,7 +26,8 @@ def captions(
         computed = timeline.computed[samples]
         frames = [DISTRIBUTION_FRAME if each else "GSE" for each in np.unique(computed)]
         how = f"computed from distributions (velocity in {DISTRIBUTION_FRAME}, one temperature)"
-        remarks += _remark(computed, "computed", how)
+        short = "computed: one mean T" if panel.name == "temperature" else "computed"
+        remarks += _remark(computed, short, how)
     elif panel.has_frame:
         frames = timeline.field.frames(int(columns.edges[0]), int(columns.edges[-1]))
         if len(frames) > 1:
@@ -50,4 +51,4 @@ def _remark(applies: Mask, short: str, sentence: str) -> list[Remark]:
         return []
     if applies.mean() < 0.98:
         return [Remark(f"Partly {short}", f"Partly {sentence}.")]
-    return [Remark(short.capitalize(), f"{sentence[0].upper()}{sentence[1:]}.")]
+    return [Remark(short[0].upper() + short[1:], f"{sentence[0].upper()}{sentence[1:]}.")]

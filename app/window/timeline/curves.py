@@ -56,8 +56,9 @@ class CurveTrack(PanelTrack):
         colours = self._colours()
         layers = [(slice(None), colours)]
         if len(colours) == 1:
-            pale = theme.translucent(colours[0], RANGE_OPACITY)
-            layers = [(slice(0, 1), [pale]), (slice(1, 2), colours)]
+            layers = [(slice(1, 2), colours)]
+            if (upper[:, 0] < lower[:, 0]).any():
+                layers.insert(0, (slice(0, 1), [theme.translucent(colours[0], RANGE_OPACITY)]))
         for part, inks in layers:
             rows = upper[:, part], lower[:, part]
             picture = raster.curves(*rows, height, 1.2 * frame.scale, inks, longest_step)
@@ -87,6 +88,8 @@ class CurveTrack(PanelTrack):
             painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, text + space + self.spec.unit)
 
     def _value_at(self, time: int) -> float:
+        if not self.frame or not self.frame.start <= time < self.frame.stop:
+            return np.nan
         samples = self.panel_data.curves.get(self.spec.name)
         for curves in (self.burst.curves(self.spec) if self.burst else None, samples):
             if isinstance(curves, RowCurves) and np.isfinite(value := curves.at(time)):
