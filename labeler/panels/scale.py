@@ -56,7 +56,8 @@ class Scale:
             first = 0 if self.signed else np.floor(np.log10(self.bottom))
             powers = np.arange(first, np.log10(most) + 1)
             sets = [10 ** powers[powers % step == (step > 1 and self.signed)] for step in (3, 2, 1)]
-            sets += [np.outer(10**powers, each).ravel() for each in ((1, 3), (1, 2, 5))]
+            if self.signed or len(powers) < 5:
+                sets += [np.outer(10**powers, each).ravel() for each in ((1, 3), (1, 2, 5))]
             if self.signed:  # 1 and 2 lie close to zero, so only the densest set has them.
                 sets = [*(each[each > 2] for each in sets[:-1]), sets[-1]]
                 sets = [np.r_[-each[::-1], 0, each] for each in sets]
@@ -81,12 +82,19 @@ def _ticks(scale: Scale, lines: float) -> Ticks:
             break
         if len(values) >= len(chosen):
             chosen = values
-    texts = [f"{value:g}".replace("-", "−") for value in chosen]
-    if scale.log and not scale.signed and max(map(len, texts), default=0) > 4:
+    texts = [short_number(value).replace("-", "−") for value in chosen]
+    if scale.log and not scale.signed and not 0.01 <= chosen[0] <= chosen[-1] <= 1000:
         powers = np.log10(chosen)
         if np.allclose(powers, powers.round()):
             texts = [power_of_ten(round(power)) for power in powers]
     return list(zip(scale.fractions(chosen).tolist(), texts, strict=True))
+
+
+def short_number(value: float) -> str:
+    """Such as 0.5, 30000 or 2e7."""
+    if abs(value) < 1e5:
+        return f"{value:g}"
+    return np.format_float_scientific(float(f"{value:g}"), trim="-", exp_digits=1).replace("+", "")
 
 
 def power_of_ten(exponent: int) -> str:

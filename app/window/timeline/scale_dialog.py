@@ -9,6 +9,7 @@ from app.window.widgets.dialogs import row
 from app.window.widgets.text import paragraph, plain_label
 from labeler.errors import LabelerError
 from labeler.panels.catalogue import FLUX_UNIT, Kind, Limits
+from labeler.panels.scale import short_number
 
 _Standard = QDialogButtonBox.StandardButton
 
@@ -35,8 +36,7 @@ class ScaleDialog(QDialog):
         self.boxes["limits"][0].selectAll()
 
     def _add_row(self, choice: str, title: str, limits: Limits, unit: str) -> None:
-        texts = [f"{each:.5g}".replace("e+0", "e").replace("e+", "e") for each in limits]
-        self.boxes[choice] = low, high = [QLineEdit(text) for text in texts]
+        self.boxes[choice] = low, high = [QLineEdit(short_number(each)) for each in limits]
         for box, end in ((low, "lower"), (high, "upper")):
             box.setAccessibleName(f"{title}, {end} limit")
             box.setFixedWidth(box.fontMetrics().horizontalAdvance("0" * 11))

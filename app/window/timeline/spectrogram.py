@@ -29,7 +29,8 @@ def flux_palette(limits: Limits = Panel.colour_limits) -> tuple[int, ...]:
 class SpectrogramTrack(PanelTrack):
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         limits = self.spec.limits or ENERGY_LIMITS
-        self.set_scale(scale_of(self.spec, limits), painter, rect)
+        self.set_empty(not (len(frame.samples) or self.session.reading))
+        self.set_scale(None if self.rows else scale_of(self.spec, limits), painter, rect)
         if frame.filled.any():
             levels = self.session.data.spectrogram(
                 frame, round(rect.height() * frame.scale), limits
@@ -53,6 +54,8 @@ class SpectrogramTrack(PanelTrack):
         return f"No ion data in this range. The nearest are at {utc.show(nearest)}: press {key}"
 
     def draw_legend(self, painter: QPainter, rect: QRectF) -> None:
+        if not self.scale_shown:
+            return
         bar, metrics = QRectF(rect.left(), rect.top(), 8, rect.height()), painter.fontMetrics()
         shades = np.arange(256, dtype=np.uint8)[::-1, None]
         raster.draw_indexed(painter, bar, shades, raster.colour_map(FLUX_COLOUR_MAP))
