@@ -1,5 +1,7 @@
 """A person's decisions stay put, on a real ragged shock, through Python and the commands."""
 
+from itertools import pairwise
+
 import pandas as pd
 import pytest
 
@@ -73,3 +75,16 @@ def test_a_verdict_needs_a_crossing(project):
     assert first not in classifier.find_crossings(project).index
     classifier.give_verdict(project, [first], "unreviewed")
     assert first in classifier.find_crossings(project).index
+
+
+def test_the_hot_cores_are_transients_and_any_range_gives_the_rows_of_the_whole(project):
+    transients = classifier.find_crossings(project, transients=True)
+    for clock in ("04:10:30", "04:19:10", "04:41:15", "05:23:40"):
+        time = pd.Timestamp(DAY + clock, tz="UTC")
+        assert ((transients["start"] < time) & (transients["stop"] > time)).sum() == 1
+    whole = classifier.find_crossings(project).drop(columns="event")
+    assert len(whole.loc[DAY + "07:26" : DAY + "07:29"]) == 2  # A true visit, of two minutes.
+    cuts = [DAY + clock for clock in ("00:00", "06:21:30", "08:00", "08:00:01", "09:47", "23:00")]
+    parts = [classifier.find_crossings(project, *pair) for pair in pairwise(cuts)]
+    joined = pd.concat([part for part in parts if len(part)]).drop(columns="event")
+    pd.testing.assert_frame_equal(joined, whole)

@@ -3,8 +3,11 @@ import shutil
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import classifier
+import labeler
 from classifier.models.catalogue import choose
 from classifier.simulator import PASS_START, write_pass
 from classifier.workflows.crossings import Searcher
@@ -61,7 +64,8 @@ def test_every_source_gives_the_crossings_of_the_pass(listed, run, predicted_pas
     assert outline(listed(tmp_path / "samples.cdf")) == outline(rows)
     assert listed(tmp_path / "samples.cdf", folder) == listed(tmp_path / "project") == rows
     edge = rows[1]["time"]
-    assert listed(folder, "--stop", edge[:19]) + listed(folder, "--start", edge[:19]) == rows
+    halves = listed(folder, "--stop", edge[:19]) + listed(folder, "--start", edge[:19])
+    assert [row | {"event": ""} for row in halves] == [row | {"event": ""} for row in rows]
 
 
 def test_empty_samples_in_a_file_of_predictions_are_no_mixed_region(run, predicted_pass, tmp_path):
@@ -159,3 +163,44 @@ def test_a_folder_of_months_gives_the_crossings_of_its_data(listed, run, moved, 
         assert listed(*sources, status=3)[1 - len(rows) :] == rows[1:]
     shutil.copy(november, data)
     assert outline(listed(data)) == outline(rows)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "txt", "xml", "json"])
+def test_each_format_holds_the_columns_of_python(run, predicted_pass, tmp_path, suffix):
+    project = labeler.new_project(tmp_path / "project", predicted_pass[0])
+    first = classifier.find_crossings(project).index[0]
+    span = (first - pd.Timedelta(minutes=minutes) for minutes in (6, 5))
+    classifier.mark_transient(project, *span, "slams")
+    for rows in ({}, {"events": True}, {"transients": True}):
+        table, out = classifier.find_crossings(project, **rows), tmp_path / f"{[*rows]}.{suffix}"
+        assert run("crossings", project, "-o", out, *(f"--{name}" for name in rows))[0] == 0
+        text, read = out.read_text(), read_labels(out)
+        edges = {"earliest", "latest", "start", "stop"}
+        named = [name for name in table.dropna(axis=1, how="all") if "tt2000" not in name]
+        assert [name for name in named if name not in text and name not in edges] == []
+        if not rows:
+            assert len(read.markers) == len(table)
+            assert f"{table['theta_bn_deg'].iloc[0]:.3f}".rstrip("0") in text
+            assert 0 < table["theta_bn_deg"].iloc[0] < 90
+            assert table["burst_start"].isna().all()
+    assert "slams" in text
+    assert run("crossings", project, "-o", tmp_path / "a.csv", "--events", "--transients")[0] == 1
+    assert run("crossings", project, "-o", tmp_path / "a.csv", "--shortest-visit", "nan")[0] == 1
+
+
+def test_python_gives_one_verdict_to_an_event_and_unmarks_a_transient(predicted_pass, tmp_path):
+    project = labeler.new_project(tmp_path / "project", predicted_pass[0])
+    before = classifier.find_crossings(project)
+    events = classifier.find_crossings(project, events=True)
+    assert events["count"].sum() == len(before)
+    classifier.give_verdict(project, events[-1:], "confirmed")
+    confirmed = classifier.find_crossings(project)["verdict"] == "confirmed"
+    assert confirmed.equals(before["event"] == events["event"].iloc[-1])
+
+    classifier.mark_transient(project, before["earliest"].iloc[0], before["latest"].iloc[1])
+    assert classifier.find_crossings(project).index.equals(before.index[2:])
+    marked = classifier.find_crossings(project, transients=True).query("verdict == 'confirmed'")
+    classifier.give_verdict(project, marked, "rejected")
+    assert classifier.find_crossings(project).index.equals(before.index)
+    with pytest.raises(labeler.LabelerError, match="up to 10 minutes"):
+        classifier.mark_transient(project, before.index[0], before.index[-1])

@@ -7,7 +7,7 @@ from typing import Any, Final
 from app.window.crossings import wording
 from app.window.widgets.table import WIDEST_TIME, Column
 from labeler import utc
-from labeler.crossings.records import Crossing, Item, Kind
+from labeler.crossings.records import Crossing, Item, Verdict
 
 _Group = Sequence[Item]
 
@@ -26,56 +26,42 @@ def _length(group: _Group) -> int:
     return item.stop - item.start
 
 
-def _event(group: _Group) -> int:
-    return group[0].event if isinstance(group[0], Crossing) else 0
-
-
 def _confidence(group: _Group) -> float:
     return group[0].confidence if isinstance(group[0], Crossing) else math.nan
 
 
-def _value(title: str, widest: str, form: str, *names: str) -> Column:
-    """Whichever of some values a row has."""
-    return _column(
-        title,
-        widest,
-        lambda group: "".join(wording.value(group[0], name, form) for name in names),
-        lambda group: max(group[0].values.get(name, -1) for name in names),
-    )
+def _angle(group: _Group) -> float:
+    """A shock's θBn, or a magnetopause's shear."""
+    values = group[0].values
+    return values.get("theta_bn_deg", values.get("shear_deg", math.nan))
+
+
+def _number(title: str, form: str, of: Callable[[_Group], float]) -> Column:
+    return _column(title, "100%", lambda g: "" if math.isnan(of(g)) else form.format(of(g)), of)
 
 
 def _event_kind(group: _Group) -> str:
     wrong = any(isinstance(each, Crossing) and each.impossible_order for each in group)
-    kind: Kind = group[0].kind
-    return wording.KINDS[kind] + (" !" if wrong else "")
+    return ("! " if wrong else "") + wording.KINDS[group[0].kind]
 
 
-_EVENT: Final = _column("Event", "Event", lambda g: str(_event(g) or ""), _event)
-_VERDICT: Final = _column("Verdict", "", wording.group_verdict)
+_SIGNS: Final = {Verdict.UNREVIEWED: "", Verdict.CONFIRMED: "✓"}
 ITEM_COLUMNS: Final = (
     _column("Time (UTC)", WIDEST_TIME, lambda g: utc.show(g[0].start)),
     _column("Kind", "Transient", lambda g: wording.short_kind(g[0])),
-    _EVENT,
     _column(
         "Visit", "00.0 min", lambda g: utc.duration(n) if (n := _length(g)) >= 0 else "", _length
     ),
-    _value("Angle", "Angle", ".0f", "theta_bn_deg", "shear_deg"),
-    _column(
-        "Sure",
-        "100%",
-        lambda g: "" if math.isnan(sure := _confidence(g)) else f"{sure:.0%}",
-        _confidence,
-    ),
-    _column("Burst", "Burst", lambda g: g[0].burst.replace("unknown", "?")),
-    _VERDICT,
+    _number("Angle", "{:.0f}°", _angle),
+    _number("Sure", "{:.0%}", _confidence),
+    _column("Verdict", "", lambda g: _SIGNS.get(g[0].verdict, "✗")),
 )
 EVENT_COLUMNS: Final = (
     _column("First (UTC)", WIDEST_TIME, lambda g: utc.show(g[0].start)),
     _column("Last", "00:00:00", lambda g: wording.clock(g[-1].stop), lambda g: g[-1].stop),
-    _column("Kind", "Magnetopause !", _event_kind),
-    _EVENT,
+    _column("Kind", "Magnetopause", _event_kind),
     _column("Count", "Count", lambda g: str(len(g)), len),
-    _VERDICT,
+    _column("Verdict", "", wording.group_verdict),
 )
 MIXED_COLUMNS: Final = (
     _column("Start (UTC)", WIDEST_TIME, lambda m: utc.show(m.start)),

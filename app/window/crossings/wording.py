@@ -75,26 +75,27 @@ def summary(item: Item) -> list[str]:
         ]
     direction = "inbound" if item.direction > 0 else "outbound"
     time = utc.show(item.time, 3 if item.exact else 0)[11:]
+    event = f", event {item.event}" if item.event else ""
     lines = [
-        f"{KINDS[item.kind]}, {direction}, {time}{', set by hand' if item.exact else ''}",
+        f"{KINDS[item.kind]}, {direction}, {time}{' (set by hand)' if item.exact else ''}{event}",
         "Impossible order: the crossing before led to another side"
         if item.impossible_order
         else "",
         _line(
             _phrase(item, "θBn {}° ± {}°", ".0f", "theta_bn_deg", "theta_bn_spread_deg"),
-            _phrase(item, "θBn by coplanarity {}°", ".0f", "theta_bn_coplanarity_deg"),
+            _phrase(item, "coplanar {}°", ".0f", "theta_bn_coplanarity_deg"),
             _phrase(item, "shear {}°", ".0f", "shear_deg"),
-            _phrase(item, "Alfvén Mach {}", ".1f", "mach_alfven"),
+            _phrase(item, "Mach {}", ".1f", "mach_alfven"),
             _phrase(item, "{} nPa", ".1f", "pressure_npa"),
         ),
         _line(
-            _phrase(item, "B {} → {} nT (×{})", ".1f", "b_up_nt", "b_down_nt", "b_jump"),
-            _phrase(item, "n {} → {} /cc (×{})", ".1f", "n_up_cc", "n_down_cc", "n_jump"),
+            _phrase(item, "B {} → {} nT", ".1f", "b_up_nt", "b_down_nt"),
+            _phrase(item, "n {} → {} /cc", ".1f", "n_up_cc", "n_down_cc"),
         ),
     ]
     for name, window in zip(("upstream", "downstream"), item.windows, strict=True):
         if not window:
-            lines.append(f"No quiet window {name}. Select one, point at the crossing, and press W")
+            lines.append(f"No window {name}: select one, and press Q here")
     return list(filter(None, lines))
 
 
@@ -105,6 +106,10 @@ def describe(item: Item) -> str:
         confidence = "" if math.isnan(item.confidence) else f", confidence {item.confidence:.2f}"
         sides = zip(("Upstream", "Downstream"), item.windows, item.own_windows, strict=True)
         lines += [
+            _line(
+                _phrase(item, "Field jump {}", ".2f", "b_jump"),
+                _phrase(item, "density jump {}", ".2f", "n_jump"),
+            ),
             _line(
                 _vector(item, "Model normal", ".2f", "normal_{}"),
                 _vector(item, "by coplanarity", ".2f", "coplanarity_{}"),
