@@ -37,7 +37,9 @@ def plot(
     progress: Progress = no_progress,
 ) -> Plotted:
     """A page per `range`, `day` or `crossing`; the last has `minutes` on either side."""
-    from labeler.figures.writing import write_figure  # Matplotlib takes half a second to load.
+    # Matplotlib takes half a second to load.
+    from labeler.figures.drawing import pages_with_data
+    from labeler.figures.writing import write_figure
 
     pages.check_suffix(output)
     shown = panels_named(panels)
@@ -60,6 +62,7 @@ def plot(
             raise chosen.empty(problems)
         causes = listed(problems)
         raise LabelerError(f"there are no crossings in that range, so nothing was drawn{causes}")
+    wanted = pages_with_data(subject, wanted)
     files = write_figure(output, subject, wanted, overwrite=overwrite, progress=progress)
     return Plotted(files, len(wanted), timeline.simulated, problems)
 

@@ -53,13 +53,19 @@ _KINDS: Final = {
 }
 
 
+def pages_with_data(subject: Subject, pages: Sequence[Page]) -> list[Page]:
+    """Leave out the pages on which every panel would be empty. It is an error if all are."""
+    filled = [p for p in pages if any(map(PrintedPanels(subject, p).drawer, subject.panels))]
+    if not filled:
+        names = ", ".join(panel.name for panel in subject.panels)
+        raise LabelerError(f"there are no data for the panels {names}, so nothing was drawn")
+    return filled
+
+
 def draw_page(subject: Subject, page: Page) -> Figure:
-    """Make and save it under `STYLE`. Panels that have no data are left out."""
+    """Make and save it under `STYLE`. Panels that have no data are left out; one must have."""
     printed = PrintedPanels(subject, page)
     drawers = [(p, draw) for p in subject.panels if (draw := printed.drawer(p))]
-    if not drawers:
-        names = ", ".join(panel.name for panel in subject.panels)
-        raise LabelerError(f"there are no data for the panels {names} at {utc.show(page.start)}")
     heights = _heights([panel for panel, _ in drawers])
     ticks, lines = _time_axis(subject, page)
     height = _TOP + sum(heights) + _BETWEEN * len(heights) + _LINE * len(lines) + _FOOT

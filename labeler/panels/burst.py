@@ -22,7 +22,6 @@ class Burst:
 
     def __init__(self, timeline: Timeline, start: int, stop: int, *, mean: bool = False) -> None:
         records = burst_records(timeline, start, stop)
-        self.timeline = timeline
         self.epoch, self.centre = records.epoch, records.epoch + BURST_RECORD_NS // 2
         self.stop = records.epoch + BURST_RECORD_NS
         # The cadence jitters, so neighbours are made to meet.

@@ -126,6 +126,13 @@ def test_plot_takes_panels_in_order_and_leaves_out_those_without_data(run, real_
     assert not out.exists()
 
 
+def test_a_day_with_no_data_in_any_panel_gets_no_page(run, real_data, tmp_path):
+    data = real_data / "passes" / "2019-01-05", real_data / "archive/mms1/fpi/fast/l2/dis-moms/2017"
+    asked = "--per", "day", "--panels", "density", "-o", tmp_path / "day.png"
+    assert run("plot", *data, *asked)[1].startswith("Wrote 1 page")
+    assert [path.name for path in tmp_path.glob("*.png")] == ["day_2017-07-15.png"]
+
+
 def test_the_help_names_every_panel(run):
     text = run("plot", "--help")[1]
     assert [name for name in PANELS if name not in text] == []

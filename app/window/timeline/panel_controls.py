@@ -44,7 +44,7 @@ class PanelControls(QObject):
         return None
 
     def _panel_at(self, y: float) -> PanelTrack | None:
-        track = self._plots.track_at(QPointF(self._plots.width() / 2, y))
+        track = self._plots.track_beside(y)
         return track if isinstance(track, PanelTrack) else None
 
     def _handle(self, event: QMouseEvent) -> bool:

@@ -23,16 +23,15 @@ class PanelData(QObject):
         self._panels: list[Panel] = []
         self._curves_of = session.timeline
         self._burst: Burst | None = None
-        self._burst_asked: tuple[Timeline, int, int] | None = None
+        self._burst_asked: tuple[int, int] | None = None
         self._curve_thread, self._burst_thread = session.background(), session.background()
         session.timeline_changed.connect(self._compute)
-        for signal in (session.timeline_changed, session.viewport.range_changed):
-            signal.connect(self._read_burst)
+        session.timeline_changed.connect(self._renew_burst)
+        session.viewport.range_changed.connect(self._read_burst)
 
     @property
     def burst(self) -> Burst | None:
-        near = self.session.viewport.shows_records
-        return self._burst if near and self._burst and self._is_ours(self._burst.timeline) else None
+        return self._burst if self.session.viewport.shows_records else None
 
     @property
     def up_to_date(self) -> bool:
@@ -62,17 +61,25 @@ class PanelData(QObject):
 
         if missing:
             self._curve_thread.submit(lambda: curves_of(missing, timeline), take)
+        else:
+            self._curve_thread.drop()
+            self._curves_of = timeline
+
+    def _renew_burst(self) -> None:
+        self._burst_thread.drop()
+        self._burst = self._burst_asked = None
+        self._read_burst()
 
     def _read_burst(self) -> None:
         timeline, view, asked = self.session.timeline, self.session.viewport, self._burst_asked
         starts, stops = timeline.burst
         if not view.shows_records or not ((starts < view.stop) & (stops > view.start)).any():
             return
-        if asked and asked[0] is timeline and asked[1] <= view.start and view.stop <= asked[2]:
+        if asked and asked[0] <= view.start and view.stop <= asked[1]:
             return
         margin = LONGEST_AT_BURST_CADENCE // 4
-        self._burst_asked = wanted = timeline, view.start - margin, view.stop + margin
-        self._burst_thread.submit(lambda: Burst(*wanted), self._take_burst)
+        self._burst_asked = wanted = view.start - margin, view.stop + margin
+        self._burst_thread.submit(lambda: Burst(timeline, *wanted), self._take_burst)
 
     def _take_burst(self, burst: Burst) -> None:
         self._burst = burst

@@ -50,6 +50,9 @@ class PanelTrack(Track):
     def describe(self, time: int) -> str:
         return "\n".join(each.sentence for each in self.remarks)
 
+    def describe_title(self) -> str:
+        return f"{self.title}\nClick for its settings and other panels. Drag to move it."
+
     def draw_title(self, painter: QPainter, rect: QRectF) -> None:
         short = rect.height() < 2 * painter.fontMetrics().height() - 6
         label = self.spec.symbol.split("\n")[0] if short else self.label

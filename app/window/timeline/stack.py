@@ -4,14 +4,15 @@ from collections.abc import Callable
 from typing import Any, Final
 
 from PyQt6.QtCore import QEvent, QLineF, QObject, QPointF, QRectF, Qt
-from PyQt6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
-from PyQt6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
+from PyQt6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PyQt6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QToolTip
 
 from app.window.state.session import Session
 from app.window.timeline.frame import Frame
 from app.window.timeline.time_axis import TimeAxis
 from app.window.timeline.track import LEFT_GUTTER, RIGHT_GUTTER, Track
 from app.window.widgets import theme
+from app.window.widgets.text import plain_tip
 
 Overlay = Callable[[QPainter, QRectF, Frame], None]
 """Paints across all tracks, in the frame's x. It runs on every move of the cursor."""
@@ -20,13 +21,21 @@ SPACING: Final = 5
 _LEAST_HEIGHT: Final = 28
 
 
-class _MouseFilter(QObject):
+class _FirstFilter(QObject):
+    """Takes what is not for the gestures: the handlers' events, and tooltips in the gutters."""
+
     def __init__(self, plots: "TrackStack") -> None:
         super().__init__(plots)
-        self._handlers = plots.handlers
+        self._plots = plots
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
-        return isinstance(event, QMouseEvent) and any(takes(event) for takes in self._handlers)
+        if isinstance(event, QMouseEvent):
+            return any(takes(event) for takes in self._plots.handlers)
+        if isinstance(event, QHelpEvent) and not self._plots.track_at(QPointF(event.pos())):
+            track = self._plots.track_beside(event.y())
+            QToolTip.showText(event.globalPos(), plain_tip(track.describe_title() if track else ""))
+            return True
+        return False
 
 
 class TrackStack(QGraphicsView):
@@ -37,7 +46,7 @@ class TrackStack(QGraphicsView):
         self.handlers: list[Callable[[QMouseEvent], bool]] = []
         """Each is offered the mouse's events before the gestures, and says if it takes one."""
         self._places: dict[Track, int] = {}
-        self._first_filter = _MouseFilter(self)
+        self._first_filter = _FirstFilter(self)
         self._frame: Frame | None = None
         self.least_height: float = _LEAST_HEIGHT
         self._scene = QGraphicsScene(self)
@@ -99,6 +108,9 @@ class TrackStack(QGraphicsView):
         margin = SPACING / 2
         spread = ((t, t.geometry().adjusted(-margin, -margin, margin, margin)) for t in self.tracks)
         return next((track for track, rect in spread if rect.contains(point)), None)
+
+    def track_beside(self, y: float) -> Track | None:
+        return self.track_at(QPointF(LEFT_GUTTER, y))
 
     def point_of(self, track: Track, time: int) -> QPointF:
         return QPointF(LEFT_GUTTER + self.frame.x(time), track.geometry().center().y())

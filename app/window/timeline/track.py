@@ -49,6 +49,10 @@ class Track(QGraphicsWidget):
         """Plain text for a tooltip."""
         return ""
 
+    def describe_title(self) -> str:
+        """Plain text for a tooltip in the gutters."""
+        return self.title
+
     def clicked(self, time: int) -> bool:
         """Handle a click, and say so; otherwise it only places the cursor."""
         return False

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 from PyQt6.QtCore import QPointF, Qt
-from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PyQt6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit
 
 from app.window.timeline.panel_track import PanelTrack
 from app.window.timeline.scale_dialog import ScaleDialog
@@ -153,3 +153,24 @@ def test_the_figure_has_the_panels_on_screen(open_window, predicted_pass, tmp_pa
     person.wait()
     text = PdfReader(tmp_path / "view.pdf").pages[0].extract_text()
     assert ("778" in text, "Cone" in text, "|V|" in text) == (True, False, True)
+
+
+def test_another_spacecraft_never_shows_the_last_one_s_curves(open_window, real_data):
+    person = open_window(*(real_data / "archive").rglob("*brst*20151016*.cdf"))
+    data, seen = shown(person)["speed"].panel_data, []
+    assert data.burst
+    person.session.timeline_changed.connect(lambda: seen.append((dict(data.curves), data.burst)))
+    person.press("Shift+S")
+    person.wait()
+    assert (person.session.probe, seen[0]) == (2, ({}, None))
+    assert shown(person)["speed"].envelope(person.window.plots.frame)
+
+
+def test_a_long_remark_is_shown_whole_on_a_laptop(open_window, predicted_pass):
+    person = open_window(predicted_pass[0])
+    person.window.resize(1366, 740)
+    person.wait()
+    person.session.status_message.emit(text := "word " * 36)
+    person.qtbot.wait(20)
+    [label] = [each for each in person.window.status.findChildren(QLabel) if each.text() == text]
+    assert label.width() >= label.sizeHint().width() > 1000
