@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
+from labeler.review.queue import framed, outside
 
 from labeler.classes import REGIONS, UNK, UNLABELLED
 from labeler.labels.intervals import INTERVAL
 from labeler.project.review_store import Marks
 from labeler.review.assessment import Assessor
-from labeler.review.queue import framed, outside
 
 PIXELS = 1000
 """The width of the timeline. A stroke is exact to one pixel, or one sample."""

@@ -1,5 +1,6 @@
 """Small made-up samples and predictions, for the review and the crossings."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from classifier.workflows.accepting import Acceptor
 from labeler import utc
 from labeler.archive.samples import Samples
+from labeler.archive.timeline import join
 from labeler.classes import DEFAULT_CLASSES, UNLABELLED
 from labeler.crossings.records import Burst, Crossing, Kind, Source, Verdict
 from labeler.ions import SAMPLE_NS
@@ -57,7 +59,8 @@ def painted(count, *strokes):
     codes = np.full(count, UNLABELLED, np.int8)
     for part, code in strokes:
         codes[part] = code
-    return Marks(codes, codes != UNLABELLED, *np.zeros((3, count), bool))
+    labelled, nowhere = codes != UNLABELLED, np.zeros(count, bool)
+    return Marks(codes, labelled, nowhere, labelled, nowhere)
 
 
 def acceptor(project, editor, proposals):
@@ -65,3 +68,14 @@ def acceptor(project, editor, proposals):
     (path := project.folder / "made-up.keras").write_bytes(b"weights")
     model = SimpleNamespace(id=MODEL, name=MODEL.name, hash=MODEL.sha256, path=path)
     return Acceptor(project, editor, SimpleNamespace(models=[model]), proposals)
+
+
+def timeline_of(samples):
+    """With nothing measured."""
+    empty, count = join(1, {}), len(samples)
+    rows = {
+        "table": np.zeros(count, np.intp),
+        "flux": np.zeros((count, 32), np.float32),
+        "moments": np.full((count, empty.moments.shape[1]), np.nan, np.float32),
+    }
+    return replace(empty, samples=samples, tables_ev=np.geomspace([10], [3e4], 32).T, **rows)

@@ -17,11 +17,12 @@ def predict(
     probe: int,
     model: str,
     view: tuple[int, int],
+    span: tuple[int, int],
 ) -> None:
-    """Put a model's predictions for every file into the cache, those on screen first."""
+    """Put a model's predictions for the files of a span into the cache, those on screen first."""
     with Project(Path(project)) as opened:
         choice = choose(model, opened)
-    every_slot = scan_again(reporter, roots, probe).select(probe).ion_slots
+    every_slot = scan_again(reporter, roots, probe).select(probe, *span).ion_slots
     slots = nearest_first([slot for slot in every_slot if choice.candidates(slot)], *view)
     if not slots:
         raise LabelerError(

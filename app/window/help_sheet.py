@@ -2,6 +2,7 @@
 
 from html import escape
 from importlib.metadata import version
+from typing import Final
 
 from PyQt6.QtCore import QSize
 from PyQt6.QtWidgets import QMessageBox, QTabWidget, QTextBrowser
@@ -11,10 +12,32 @@ from app.window.shell import Shell
 from app.window.widgets import theme
 from labeler.classes import RUBRIC, TOKENS
 
+_STEPS: Final = """
+<h3>Look at a page, mend it, sign it off</h3>
+<ol>
+<li><p><b>Space</b> opens the next page that is not checked. The Model row shows what is proposed.
+</p></li>
+<li><p>Look at the page. The Spots row marks what deserves a closer look, and <b>J</b> zooms to each
+spot in turn.</p></li>
+<li><p>Where a proposal is wrong, press the right class's key and drag across any panel.</p></li>
+<li><p><b>Return</b> makes the whole page checked, and opens the next. <b>Ctrl+Z</b> takes that
+back.</p></li>
+</ol>
+<p>If you mend the same error on page after page, press <b>Ctrl+L</b>. The proposals learn from your
+corrections, and you see what would change before it does.</p>
+<p><b>Ctrl+D</b> shows all days on one sheet. The Pages tab limits the review to a part of the data,
+or puts the most doubtful pages first.</p>
+<p>On macOS, Ctrl is ⌘.</p>
+"""
+
 
 def add_help(window: Shell) -> None:
     sheet = window.add_view(
-        "Help", "Keys and classes", lambda: HelpSheet(window), "F1", icon="mdi6.help-circle-outline"
+        "Help",
+        "Keys and classes",
+        lambda: HelpSheet(window),
+        "F1 ?",
+        icon="mdi6.help-circle-outline",
     )
     window.menus.add_tool(95, sheet)
     about = (
@@ -33,8 +56,11 @@ class HelpSheet(QTabWidget):
         super().__init__()
         self._window = window
         self._keys, self._classes = QTextBrowser(), QTextBrowser()
+        steps = QTextBrowser()
+        steps.setHtml(_STEPS)
         self.addTab(self._keys, "&Keys")
         self.addTab(self._classes, "&Classes")
+        self.addTab(steps, "&Reviewing")
         window.session.classes_changed.connect(self._write)
         self._write()
 
@@ -88,6 +114,6 @@ class HelpSheet(QTabWidget):
             "magnetosphere a dim slab under the lid.</p>"
             "<p>In the field, the solar wind is weak and smooth, the foreshock has large waves, "
             "the sheath is stronger and turbulent, and the magnetosphere strong and steady.</p>"
-            "<p>Unlabelled is not UNK: UNK says that somebody looked. Hatched labels were "
-            "accepted from a model.</p>"
+            "<p>Unlabelled is not UNK: UNK says that somebody looked. Hatched labels are "
+            "not checked yet.</p>"
         )

@@ -24,9 +24,9 @@ class Navigation(QObject):
         super().__init__(window)
         self._window, self._session, self._view = window, window.session, window.session.viewport
         add = partial(window.menus.add, "Go")
-        for direction, word, arrow, page, bracket in (
-            (-1, "Previous", "Left", "PgUp", "["),
-            (1, "Next", "Right", "PgDown", "]"),
+        for direction, word, arrow, pan, bracket in (
+            (-1, "Previous", "Left", ("PgUp", ","), "["),
+            (1, "Next", "Right", ("PgDown", "."), "]"),
         ):
             side = arrow.lower()
             add(f"{word} sample", partial(self.step, direction), arrow, group=10)
@@ -43,10 +43,15 @@ class Navigation(QObject):
                 group=20,
             )
             add(f"{word} edge", partial(self._to_edge, direction), f"Ctrl+{arrow}", group=25)
-            add(f"{word} page", partial(self._page, direction), page, group=30)
+            add(f"Most of the view {side}", partial(self._pan, direction), pan, group=30)
             add(f"{word} stretch of data", partial(self._to_stretch, direction), bracket, group=35)
-        add("First sample", lambda: self._to_sample(0), "Home", group=40)
-        add("Last sample", lambda: self._to_sample(len(self._session.samples)), "End", group=40)
+        add("First sample", lambda: self._to_sample(0), "Home Ctrl+Up", group=40)
+        add(
+            "Last sample",
+            lambda: self._to_sample(len(self._session.samples)),
+            "End Ctrl+Down",
+            group=40,
+        )
         add("Next unlabelled sample", self._to_unlabelled, "U", group=40)
         add("Next spacecraft", self._next_probe, "Shift+S", group=50)
         add("Go to a time", self._start_typing, ("G", "Ctrl+G"), group=40)
@@ -129,7 +134,7 @@ class Navigation(QObject):
         seen = self._session.visible
         self.step(direction * max((seen.stop - seen.start) // 20, 1))
 
-    def _page(self, direction: int) -> None:
+    def _pan(self, direction: int) -> None:
         distance = direction * self._view.length * 4 // 5
         self._view.pan(distance)
         self._view.go_to(
@@ -155,16 +160,20 @@ class Navigation(QObject):
     def _to_stretch(self, direction: int) -> None:
         samples, view = self._session.samples, self._view
         starts, stops = samples.stretches
-        # What is in view needs no visit.
-        found = np.flatnonzero(starts >= view.stop if direction > 0 else stops <= view.start)
-        if not len(found):
+        # The rest of a stretch that is partly in view comes first, so that no data are passed over.
+        centres = samples.within(*view.span)
+        nearest = centres.stop if direction > 0 else centres.start - 1
+        if not 0 <= nearest < len(samples):
             self._session.status_message.emit(
-                f"There are no {'later' if direction > 0 else 'earlier'} stretches of data"
+                f"There are no {'later' if direction > 0 else 'earlier'} data"
             )
             return
-        chosen = found[0 if direction > 0 else -1]
-        view.show(int(starts[chosen]), int(stops[chosen]))
-        self._to_sample(samples.nearest(int(starts[chosen])))
+        chosen = np.searchsorted(starts, samples.epoch[nearest], "right") - 1
+        if direction > 0:
+            view.show(int(samples.epoch[nearest]), int(stops[chosen]))
+        else:
+            view.show(int(starts[chosen]), int(samples.stop[nearest]))
+        self._to_sample(samples.nearest(view.start))
 
     def _to_unlabelled(self) -> None:
         free = self._session.editor.codes == UNLABELLED

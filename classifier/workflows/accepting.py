@@ -1,23 +1,34 @@
 """Taking a model's proposals into a project's labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from classifier.models.catalogue import Choice, choose, keep
+from classifier.models.files import Model
 from classifier.workflows.proposals import propose_range
 from labeler import utc
-from labeler.arrays import Array, Codes, Mask
+from labeler.arrays import Array, Mask
 from labeler.classes import UNLABELLED
 from labeler.errors import LabelerError, Problem
-from labeler.labels.intervals import Origin, Provenance, covering
+from labeler.labels.intervals import (
+    Intervals,
+    Origin,
+    Provenance,
+    clipped,
+    covering,
+    in_order,
+    touched,
+    without,
+)
 from labeler.predictions.predictions import ModelId
 from labeler.predictions.proposals import Proposals
 from labeler.progress import Progress, no_progress
 from labeler.project.history import Edit
 from labeler.project.label_editor import LabelEditor
 from labeler.project.project import Project
+from labeler.project.review_store import is_bulk_accepted
 from labeler.selection.coverage import nothing_found
 from labeler.words import counted
 
@@ -28,70 +39,83 @@ class Acceptor:
 
     project: Project
     editor: LabelEditor
-    choice: Choice
+    choice: Choice | None
+    """None where there is no usable model, and so no proposal."""
     proposals: Proposals
 
     def accept(self, part: slice, description: str, *, only_confident: bool = False) -> Edit | None:
         """In bulk, so the labels are not checked. Painted, imported and checked ones stay."""
-        codes = self.proposals.codes[part]
-        only = self._open(part) & (codes != self.editor.codes[part])
+        editor, codes = self.editor, self.proposals.codes[part]
+        bulk = (editor.origins(part) == Origin.ACCEPTED) & ~editor.checked(part)
+        only = (bulk | (editor.codes[part] == UNLABELLED)) & (codes != editor.codes[part])
         if only_confident:
             only &= self.proposals.confident[part]
-        predictions = self.proposals.predictions
-        source = predictions.model[part], predictions.models
-        return self._write(part, codes, only, *source, description, checked=False)
+        return editor.write(*self._proposed(part, only, checked=False), description)
 
-    def confirm(self, part: slice, description: str) -> Edit | None:
-        """Accept proposals that a person has looked at."""
-        codes, predictions = self.proposals.codes[part], self.proposals.predictions
-        source = predictions.model[part], predictions.models
-        return self._write(part, codes, self._open(part), *source, description, checked=True)
+    def check(self, part: slice, description: str, disputed: Array | None = None) -> Edit | None:
+        """Make all that a person has looked at checked: the labels, and else the proposals.
 
-    def concede(self, part: slice, code: int, only: Mask, description: str) -> Edit | None:
+        Labels keep their class, times, origin, source and model. Checked ones are stored again
+        under the `disputed` spans, which says that they were kept against another track.
+        """
+        editor, store = self.editor, self.editor.store
+        labels = clipped(store.intervals(editor.probe), *editor.samples.span(part))
+        rows, provenance = self._proposed(part, editor.codes[part] == UNLABELLED, checked=True)
+        again = ~store.checked(labels["provenance_id"])
+        if disputed is not None:
+            again |= touched(labels, disputed)
+        renewed = labels[again]
+        old, place = np.unique(renewed["provenance_id"], return_inverse=True)
+        renewed["provenance_id"] = place + len(provenance)
+        provenance += [_as_checked(store.provenance[number]) for number in old.tolist()]
+        rows = in_order(np.concatenate([without(rows, labels), renewed]))
+        return editor.write(rows, provenance, description)
+
+    def concede(self, part: slice, code: int, description: str) -> Edit | None:
         """Let the model's class replace the labels that it disputes, even painted ones.
 
         They keep the model as their source, so that they never count towards its score.
         """
         model, models = self.proposals.predictions.model[part], self.proposals.predictions.models
         # Where a layer has learned the disputed label, the class is the bare model's.
-        bare = [self._model(each) for each in models]
+        bare = [replace(each, name=self._model(each).name) for each in models]
         source = np.where(self.proposals.codes[part] == code, model, model + len(models))
-        codes = np.where(model >= 0, np.int8(code), np.int8(UNLABELLED))
-        return self._write(part, codes, only, source, (*models, *bare), description, checked=True)
+        rows = covering(self.editor.samples, part, code, only=model >= 0, provenance_id=source)
+        return self.editor.write(rows, self._sources(rows, [*models, *bare], True), description)
 
-    def _model(self, used: ModelId) -> ModelId:
-        for model in self.choice.models:
+    def _model(self, used: ModelId) -> Model:
+        for model in self.choice.models if self.choice else ():
             if model.hash == used.sha256:
-                return model.id
+                return model
         raise LabelerError("The model has just been changed. Try again in a moment.")
 
-    def _open(self, part: slice) -> Mask:
-        bulk = (self.editor.origins(part) == Origin.ACCEPTED) & ~self.editor.checked(part)
-        return np.asarray(bulk | (self.editor.codes[part] == UNLABELLED))
-
-    def _write(
-        self,
-        part: slice,
-        codes: Codes,
-        only: Mask,
-        source: Array,
-        models: Sequence[ModelId],
-        description: str,
-        *,
-        checked: bool,
-    ) -> Edit | None:
-        only = only & (codes != UNLABELLED)
+    def _proposed(
+        self, part: slice, only: Mask, *, checked: bool
+    ) -> tuple[Intervals, list[Provenance]]:
+        codes, predictions = self.proposals.codes[part], self.proposals.predictions
+        only, source = only & (codes != UNLABELLED), predictions.model[part]
         rows = covering(self.editor.samples, part, codes, only=only, provenance_id=source)
-        provenance = [
+        return rows, self._sources(rows, predictions.models, checked)
+
+    def _sources(
+        self, rows: Intervals, models: Sequence[ModelId], checked: bool
+    ) -> list[Provenance]:
+        """An entry for each model. Those that the rows come from are copied into the project."""
+        kept = {model.sha256 for model in self.project.models.all()}
+        for number in np.unique(rows["provenance_id"]):
+            if (model := self._model(models[number])).hash not in kept:
+                keep(self.project, model)
+        return [
             Provenance(Origin.ACCEPTED, str(model), checked=checked, model=model.short_hash)
             for model in models
         ]
-        used = {self._model(models[n]).sha256 for n in np.unique(rows["provenance_id"])}
-        used -= {model.sha256 for model in self.project.models.all()}
-        for model in self.choice.models:
-            if model.hash in used:
-                keep(self.project, model)
-        return self.editor.write(rows, provenance, description)
+
+
+def _as_checked(old: Provenance) -> Provenance:
+    """What was accepted in bulk names the person who looked. Others keep their author's credit."""
+    if is_bulk_accepted(old):
+        return Provenance(old.origin, old.source, checked=True, model=old.model)
+    return replace(old, checked=True)
 
 
 @dataclass

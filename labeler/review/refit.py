@@ -13,10 +13,10 @@ from typing import Final
 
 import numpy as np
 
-from labeler.arrays import Array, Floats, Indices, Mask, runs
-from labeler.predictions.predictions import ModelId, Predictions
-from labeler.project.review_store import Marks
-from labeler.review.clusters import Clusters, Landmarks, closeness, rows_of, spread
+from labeler.arrays import Array, Codes, Floats, Indices, Mask, runs
+from labeler.classes import UNLABELLED, class_positions
+from labeler.predictions.predictions import Predictions
+from labeler.review.landmarks import Landmarks, closeness, rows_of, spread
 
 _FLOOR: Final = 1e-4
 """Added to each probability, so that a model that is sure and wrong can be overruled."""
@@ -58,25 +58,21 @@ class Layer:
         return cls(Landmarks(*landmarks), codes, weights)
 
 
-def fit_layers(predictions: Predictions, clusters: Clusters, marks: Marks) -> dict[str, bytes]:
-    """A stored layer for each model that a person has corrected, by the model's hash.
-
-    Only checked labels teach.
-    """
+def fit_layers(predictions: Predictions, labels: Codes) -> dict[str, bytes]:
+    """A stored layer for each model that the labels correct, by the model's hash."""
     codes = np.array([each.code for each in predictions.columns], np.int8)
-    column_of = np.full(256, -1, np.int8)
-    column_of[codes] = np.arange(len(codes))
-    wanted = np.where(marks.checked, column_of[marks.codes.view(np.uint8)], -1)
+    wanted = class_positions(labels, predictions.columns)
     layers = {}
-    for model, landmarks in clusters.landmarks.items():
-        rows = rows_of(predictions, model)
+    for number, model in enumerate(predictions.models):
+        rows = rows_of(predictions, number)
         taught = _thinned(rows[wanted[rows] >= 0], wanted)
         predicted = predictions.probability[taught].argmax(axis=1)
-        if (predicted != wanted[taught]).any():
+        if predictions.embedding.shape[1] and (predicted != wanted[taught]).any():
+            landmarks = Landmarks.among(predictions.embedding, rows)
             anchors = spread(rows, _ANCHORS)
-            anchors = anchors[~marks.checked[anchors]]
+            anchors = anchors[labels[anchors] == UNLABELLED]
             weights = _fit(predictions, landmarks, taught, wanted[taught], anchors)
-            layers[predictions.models[model].sha256] = Layer(landmarks, codes, weights).content
+            layers[model.sha256] = Layer(landmarks, codes, weights).content
     return layers
 
 
@@ -97,8 +93,8 @@ def with_layers(predictions: Predictions, stored: Mapping[str, bytes]) -> Predic
         for chunk, near in layer.landmarks.in_chunks(predictions.embedding, rows):
             shift = weights.T @ np.exp(near, out=near).T
             probability[chunk] = _shifted(probability[chunk].T, shift).T
-        name, sha256 = models[model].name, models[model].sha256
-        models[model] = ModelId(f"refit {layer.sha256[:12]} of {name}", sha256)
+        name = f"refit {layer.sha256[:12]} of {models[model].name}"
+        models[model] = replace(models[model], name=name)
     return replace(predictions, probability=probability, models=tuple(models))
 
 

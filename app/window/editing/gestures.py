@@ -31,10 +31,14 @@ MOUSE_HELP: Final = {
     "Drag an edge of the labels": "Move that edge",
     "Click on the labels": "Relabel that segment",
     "Click on the model's track": "Select that segment",
+    "Click on a spot": "Zoom to it",
     "Click on a panel": "Leave the cursor there",
     "Shift + drag": "Select",
     "Right or middle drag": "Pan",
     "Wheel": "Zoom; with Shift, pan",
+    "Right-click a panel, or click its axis": "Limits, log scale, colours and other panels",
+    "Drag a panel's axis up or down": "Move the panel",
+    "Drag between two panels": "Change their heights",
 }
 
 _DRAG_PX: Final = 4

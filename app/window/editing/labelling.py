@@ -23,8 +23,6 @@ class Tool(Enum):
 class Labelling(QObject):
     changed = pyqtSignal()
     """The class or the tool in hand."""
-    selection_labelled = pyqtSignal()
-    """A class key was pressed on a selection, whether or not that changed anything."""
     escaped = pyqtSignal()
     """Esc was pressed, and the selection is gone."""
 
@@ -45,7 +43,7 @@ class Labelling(QObject):
         add("Mark the start, or the end", self.toggle_mark, "M", group=40)
         add("Relabel the segment at the cursor", lambda: self.fill(self._cursor), "R", group=40)
         add("Move the nearest edge to the cursor", self.pull_edge, "E", group=40)
-        add("Erase the selection", self.erase_selection, "Del", group=40)
+        add("Erase the selection", self.erase_selection, ("Del", "Backspace"), group=40)
         add("Select the view", lambda: self.select(session.visible), "Ctrl+A", group=45)
         add("Select nothing", self._escape, "Esc", group=45)
         menus.add_tool(19, None)
@@ -80,7 +78,6 @@ class Labelling(QObject):
         if part:
             self.paint(part, code)
             self.drop_selection()
-            self.selection_labelled.emit()
         return bool(part)
 
     def paint(self, part: slice, code: int) -> None:

@@ -101,7 +101,7 @@ class CompareDialog(QDialog):
     def _update(self) -> None:
         if not self.isVisible():
             return
-        # The queue weighs another track's word against the labels, whichever side they are on.
+        # The review weighs another track's word against the labels, whichever side they are on.
         turned = self.second.currentIndex() == _LABELS
         boxes = (self.second, self.first) if turned else (self.first, self.second)
         (mine, theirs), name = map(self._track, boxes), boxes[1].currentText()
@@ -126,7 +126,7 @@ class CompareDialog(QDialog):
                     item.setBackground(theme.translucent(theme.accent(), 0.06 + 0.44 * fraction))
                     item.setToolTip(f"{fraction:.1%} of the row")
                 self.matrix.setItem(row, column, item)
-        kind = ["SIMULATED data."] * self._session.timeline.simulated
+        kind = ["SIMULATED data."] if self._session.timeline.simulated else []
         self.figures.setText("\n".join([*kind, *found.summary()]))
         count = len(found.disagreements) if found.on_data else 0
         self._found = name, found.disagreements

@@ -76,7 +76,7 @@ class ExchangeFeature(QObject):
                 self.review(name, found.disagreements)
 
     def review(self, name: str, disagreements: Intervals) -> None:
-        self._review.queue_disagreements(name, disagreements)
+        self._review.mark_disagreements(name, disagreements)
 
     def remove(self, name: str) -> None:
         self._stored.remove(name)

@@ -2,13 +2,26 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Final
 
 from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QComboBox, QFileDialog
 
 from app.window.shell import Shell
+from app.window.state.background import single_shot
+from app.window.state.jobs import Job
+from app.window.widgets import theme
 from classifier.models.catalogue import chosen_name, keep, model_names, open_model, switch_model
 from labeler.errors import LabelerError
+from labeler.review.pages import EVERYTHING, Span
+
+UNASKED: Final = "predict_unasked"
+"""The name of the setting."""
+_REST_MS: Final = 200
+_NEXT_PAGES: Final = 20_000
+_BATCH: Final = 60_000
+"""Samples beyond the view: when the first lack predictions, all these get them. Starting a job
+takes seconds, so it does more than is needed at once."""
 
 
 class Predicting(QObject):
@@ -23,17 +36,27 @@ class Predicting(QObject):
         )
         self.models.setMinimumContentsLength(9)
         self.models.textActivated.connect(self.switch)
-        predict = menus.add("Model", "Predict", self.predict, "P", group=10, icon="mdi6.play")
-        menus.add("Model", "Cancel what is running", self._cancel, "Ctrl+.", group=10)
-        menus.add("Model", "Choose a model", self.models.showPopup, "Ctrl+M", group=20)
+        add = partial(menus.add, "Model", group=10)
+        predict = add("Predict", self.predict, "P", icon="mdi6.play")
+        self._unasked: bool = theme.settings().value(UNASKED, True, bool)
+        add("Predict the view and the next pages unasked", self._set_unasked, checked=self._unasked)
+        add("Cancel what is running", self._cancel, "Ctrl+.")
+        menus.add("Model", "Choose a model", self.models.showPopup, "Shift+M", group=20)
         menus.add("Model", "Add a model file…", self._add_file, group=20)
         menus.add_tool(39, None)
         menus.add_tool(40, self.models)
-        menus.add_tool(41, predict, "Predict")
+        menus.add_tool(41, predict)
         self._session.models_changed.connect(self._list_models)
         self._list_models()
-        if window.request.demo:
-            self._session.refreshed.connect(self._predict_once_read)
+        self._ahead: Job | None = None
+        self._tried: list[Span] = []
+        """What was predicted unasked. A damaged file or a Cancel must not start it again."""
+        self._soon = single_shot(self._session, self._predict_ahead)
+        for changed in (self._session.refreshed, self._session.viewport.range_changed):
+            changed.connect(self._look_soon)
+        self._session.timeline_changed.connect(self._follow_data)
+        self._session.models_changed.connect(self._start_over)
+        self._session.probe_requested.connect(self._stop_ahead)
 
     def _list_models(self) -> None:
         self.models.clear()
@@ -54,22 +77,19 @@ class Predicting(QObject):
         if path:
             self.switch(keep(self._session.project, open_model(Path(path))))
 
-    def _predict_once_read(self) -> None:
-        session = self._session
-        if len(session.samples) and not session.reading:
-            session.refreshed.disconnect(self._predict_once_read)
-            if (session.predictions.model < 0).any():
-                self.predict()
-
     def predict(self) -> None:
-        """Asked again while it runs, it starts afresh from what is now in view."""
+        """Predict everything. Asked again while it runs, it starts afresh from what is in view."""
         session = self._session
         if session.model_error:
             raise LabelerError(session.model_error)
         if not session.reading and not len(session.samples):
             raise LabelerError("There are no ion data to predict. Open dis-dist or dis-moms files.")
+        self._start(EVERYTHING).succeeded.connect(partial(self._announce_ready, session.probe))
+
+    def _start(self, span: Span) -> Job:
+        session = self._session
         session.jobs.cancel("predict")
-        job = session.jobs.start(
+        return session.jobs.start(
             "predict",
             "Predicting",
             project=session.project.folder,
@@ -77,8 +97,65 @@ class Predicting(QObject):
             probe=session.probe,
             model=chosen_name(session.project),
             view=session.viewport.span,
+            span=span,
         )
-        job.succeeded.connect(partial(self._announce_ready, session.probe))
+
+    def _set_unasked(self, on: bool) -> None:
+        self._unasked = on
+        theme.settings().setValue(UNASKED, on)
+        self._stop_ahead()
+
+    def _stop_ahead(self) -> None:
+        if self._ahead and self._ahead in self._session.jobs.running:
+            self._ahead.cancel()
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._tried = []
+        self._look_soon()
+
+    def _look_soon(self) -> None:
+        if self._unasked:
+            self._soon.start(_REST_MS)
+
+    def _follow_data(self) -> None:
+        if not self._session.jobs.named("predict"):
+            self._start_over()
+
+    def _missing(self, first: int, stop: int, tried: list[Span]) -> int:
+        """How many of some samples have no prediction, although it has not been tried."""
+        part = slice(first, stop)
+        times = self._session.samples.centre[part][self._session.predictions.model[part] < 0]
+        for start, end in tried:
+            times = times[(times < start) | (times >= end)]
+        return len(times)
+
+    def _predict_ahead(self) -> None:
+        """Predict the view and the next pages, if they lack predictions."""
+        session, view, seen = self._session, self._session.viewport, self._session.visible
+        if not (self._unasked and view.placed and session.choice and len(session.samples)):
+            return
+        if running := session.jobs.named("predict"):
+            if running[0] is not self._ahead or not self._tried or not self._is_far_behind():
+                return
+            self._tried.pop()
+        elif not self._missing(seen.start, seen.stop + _NEXT_PAGES, self._tried):
+            return
+        last = min(seen.stop + _BATCH, len(session.samples)) - 1
+        span = view.start, max(int(session.samples.stop[last]), view.stop)
+        self._tried.append(span)
+        slots = session.timeline.archive.select(session.probe, *span).ion_slots
+        if any(session.choice.candidates(slot) for slot in slots):
+            self._ahead = self._start(span)
+            self._ahead.failed.connect(lambda: self._tried.append(EVERYTHING))
+
+    def _is_far_behind(self) -> bool:
+        """Whether the job that runs would reach the view late, or never."""
+        seen, job = self._session.visible, self._session.samples.within(*self._tried[-1])
+        if not self._missing(seen.start, seen.stop, self._tried[:-1]):
+            return False
+        covered = job.start <= seen.start and seen.stop <= job.stop
+        return not covered or self._missing(job.start, seen.start, self._tried[:-1]) > _BATCH
 
     def _announce_ready(self, probe: int) -> None:
         shown = probe == self._session.probe

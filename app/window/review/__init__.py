@@ -1,1 +1,1 @@
-"""Reviewing in the window: proposals, the queue, crossings, notes, progress and the audit."""
+"""Reviewing in the window: proposals, pages, spots, teaching, notes and the audit."""

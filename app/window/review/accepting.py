@@ -11,16 +11,18 @@ from app.window.shell import Shell
 from app.window.state.session import Session
 from app.window.timeline.bands import BandTrack
 from classifier.workflows.accepting import Acceptor
-from labeler.arrays import Array, Mask
+from labeler.arrays import Array
 from labeler.classes import UNLABELLED
 from labeler.errors import LabelerError
+from labeler.ions import SAMPLE_NS
 from labeler.labels.intervals import Origin, Provenance, covering
 from labeler.predictions.proposals import likeliest_change
 from labeler.project.history import Edit
-from labeler.review.queue import Reason
+from labeler.review.spots import Reason
 from labeler.words import counted
 
 _SNAP_PX: Final = 10
+_SLIVER_PX: Final = 3
 
 
 class ProposalTrack(BandTrack):
@@ -47,11 +49,10 @@ class Accepting:
         self._snapping = False
         self.track = ProposalTrack(window.session, review)
         window.plots.add(self.track, 50)
-        add = partial(window.menus.add, "Review", group=10)
+        add = partial(window.menus.add, "Review", group=30)
         add("Accept the selection, or the segment at the cursor", self._accept_here, "A")
         add("Accept the view", lambda: self._accept(self._session.visible), "Shift+A")
         add("Accept everything confident", self._accept_confident, "Ctrl+Shift+A")
-        add("Learn from my corrections", review.learn, group=80)
         add("Snap the brush to changes", self._set_snapping, group=80, checked=False)
 
     def _accept_here(self) -> None:
@@ -70,50 +71,45 @@ class Accepting:
         after = session.editor.codes[part]
         changed, left = np.count_nonzero(after != before), np.count_nonzero(after == UNLABELLED)
         rest = f". {left:,} left unlabelled: press U" if left else ""
-        self._announce(edit, f", on {counted(int(changed), 'sample')}{rest}")
+        session.status_message.emit(
+            f"Saved: {description}, on {counted(int(changed), 'sample')}, not checked{rest}"
+            if edit
+            else session.model_error or "Nothing new to accept"
+        )
 
-    def confirm(self, part: slice) -> None:
-        description = f"Confirm {counted(part.stop - part.start, 'sample')}"
-        self._announce(self._acceptor().confirm(part, description))
+    def check(self, part: slice, description: str) -> Edit | None:
+        """Make a page checked. Its labels are kept against any track that disputes them."""
+        return self._acceptor().check(part, description, self._review.disagreements)
 
-    def settle(self, dispute: Array, part: slice, only: Mask) -> None:
-        """Give some samples of a disagreement the other side's class."""
+    def take_other_side(self, dispute: Array) -> None:
+        """Give a disagreement's samples the class that the model or the other track has there."""
         session, code = self._session, int(dispute["code"])
+        part = session.samples.within(int(dispute["start"]), int(dispute["stop"]))
         token = class_of(code, session.classes).token
-        description = f"Take {token} for {counted(int(only.sum()), 'sample')}"
+        description = f"Take {token} for {counted(part.stop - part.start, 'sample')}"
         track, editor = self._review.compared_track, session.editor
         if dispute["reason"] != Reason.COMPARED or track == MODEL_TRACK:
-            edit = self._acceptor().concede(part, code, only, description)
+            self._acceptor().concede(part, code, description)
         elif track == AUDIT_TRACK:
-            edit = editor.paint(part, code, description, only)
+            editor.paint(part, code, description)
         else:
             provenance = [Provenance(Origin.IMPORTED, track, checked=True)]
-            edit = editor.write(
-                covering(editor.samples, part, code, only=only), provenance, description
-            )
-        self._announce(edit)
+            editor.write(covering(editor.samples, part, code), provenance, description)
 
     def _acceptor(self) -> Acceptor:
         session, proposals = self._session, self._review.proposals
-        if not (proposals and session.choice):
-            raise LabelerError(
-                session.model_error or "The proposals are not ready. Try again in a moment."
-            )
+        if not proposals:
+            raise LabelerError("The proposals are not ready. Try again in a moment.")
         return Acceptor(session.project, session.editor, session.choice, proposals)
-
-    def _announce(self, edit: Edit | None, more: str = "") -> None:
-        self._session.status_message.emit(
-            f"Saved: {edit.description}{more}" if edit else "Nothing new to accept"
-        )
 
     def _set_snapping(self, on: bool) -> None:
         self._snapping = on
 
     def snap(self, part: slice) -> slice:
         """Move a stroke's ends to the likeliest changes, by a few pixels and never off screen."""
-        if not self._snapping:
-            return part
         session, proposals = self._session, self._review.proposals
+        if not self._snapping:
+            return self._without_slivers(part)
         predictions = proposals.predictions if proposals else session.predictions
         seen = session.visible
         reach = max(round(_SNAP_PX * (seen.stop - seen.start) / self._window.plots.frame.width), 2)
@@ -122,3 +118,30 @@ class Accepting:
             for edge in (part.start, part.stop)
         )
         return slice(first, stop) if stop > first else part
+
+    def _without_slivers(self, part: slice) -> slice:
+        """Lengthen a stroke over the last pixels of a proposal, where a pixel holds many samples.
+
+        A hand cannot hit that edge, and what it missed would be accepted as a short visit.
+        """
+        session, editor, frame = self._session, self._session.editor, self._window.plots.frame
+        per_pixel = session.viewport.length / frame.width / SAMPLE_NS
+        if per_pixel <= 1 or not self._review.proposals:
+            return part
+        codes, reach, seen = (
+            self._review.proposals.codes,
+            int(_SLIVER_PX * per_pixel),
+            session.visible,
+        )
+
+        def sliver(end: int, beyond: Array) -> int:
+            other = np.flatnonzero(codes[beyond] != codes[end])
+            count = int(other[0]) if len(other) else 0
+            free = not editor.store.checked(editor.provenance_id[beyond[:count]]).any()
+            return count if free and codes[end] != self._window.labelling.code else 0
+
+        before = np.arange(max(part.start - reach - 1, seen.start), part.start)[::-1]
+        after = np.arange(part.stop, min(part.stop + reach + 1, seen.stop))
+        return slice(
+            part.start - sliver(part.start, before), part.stop + sliver(part.stop - 1, after)
+        )

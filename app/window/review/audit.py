@@ -6,60 +6,55 @@ from typing import Final
 
 import numpy as np
 from PyQt6.QtCore import QRectF
-from PyQt6.QtGui import QKeySequence, QPainter, QPaintEvent, QPen, QShortcut, QShowEvent
-from PyQt6.QtWidgets import QDialog, QHBoxLayout, QMessageBox, QPushButton, QVBoxLayout, QWidget
+from PyQt6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PyQt6.QtWidgets import QDialog, QHBoxLayout, QMessageBox, QPushButton, QVBoxLayout
 
-from app.window.distribution.axes import Axes, decade_ticks
 from app.window.review.state import AUDIT_TRACK, Review
-from app.window.review.thumbnails import Thumbnails
 from app.window.state.detail import LOG_ENERGY
 from app.window.state.session import Session
-from app.window.timeline import raster
-from app.window.timeline.frame import Frame
 from app.window.timeline.spectrogram import flux_palette
 from app.window.widgets import theme
+from app.window.widgets.chart import Chart, Raster
 from app.window.widgets.text import menu_text, plain_label
 from labeler import utc
 from labeler.ions import SAMPLE_NS
 from labeler.labels.intervals import intervals
+from labeler.panels.columns import Columns
 from labeler.review.audit import Audit, Tally, start_afresh
 from labeler.words import counted
 
 _MINUTES: Final = 5
+_COLUMNS, _ROWS = 1600, 400
 
 
-class _Surroundings(QWidget):
+class _Surroundings(Chart):
     """The spectrogram around a sample."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
-        self.time: int | None = None
+        self._session, self._raster = session, Raster()
+        plot = self.add_plot("Minutes from the sample", "Ion energy (eV)", powers="left")
+        plot.setRange(xRange=(-_MINUTES, _MINUTES), yRange=LOG_ENERGY, padding=0)
+        plot.addItem(self._raster)
+        for side in (-1, 1):
+            plot.addLine(x=side * SAMPLE_NS / 2 / utc.MINUTE, pen="white")
 
-    def paintEvent(self, event: QPaintEvent | None) -> None:
-        if self.time is None:
-            return
-        rect, scale = QRectF(self.rect()).adjusted(58, 18, -12, -36), self.devicePixelRatioF()
-        start, stop = (self.time + way * _MINUTES * utc.MINUTE for way in (-1, 1))
-        frame = Frame(self._session.samples, start, stop, rect.width(), scale)
-        levels = self._session.data.spectrogram(frame, round(rect.height() * scale))
-        with QPainter(self) as painter:
-            painter.setFont(theme.small_font())
-            raster.draw_indexed(painter, rect, levels, flux_palette())
-            axes = Axes(rect, (-_MINUTES, _MINUTES), LOG_ENERGY)
-            minutes = [(m, f"{m}".replace("-", "−")) for m in range(-_MINUTES, _MINUTES + 1)]
-            energies = decade_ticks(LOG_ENERGY, rect.height())
-            axes.draw(painter, minutes, energies, "Minutes from the sample", "Ion energy (eV)")
-            half = axes.x(SAMPLE_NS / 2 / utc.MINUTE) - axes.x(0) + 1
-            painter.setPen(QPen(theme.foreground(), 1.5))
-            painter.drawRect(QRectF(axes.x(0) - half, rect.top() - 6, 2 * half, rect.height() + 6))
+    def show_sample(self, sample: int | None) -> None:
+        self.show_notice("" if sample is None else None)
+        if sample is not None:
+            samples, (low, high) = self._session.samples, LOG_ENERGY
+            offsets = np.linspace(-_MINUTES, _MINUTES, _COLUMNS + 1) * utc.MINUTE
+            columns = Columns(samples, samples.centre[sample] + offsets.astype(np.int64))
+            place = QRectF(-_MINUTES, low, 2 * _MINUTES, high - low)
+            levels = self._session.data.spectrogram(columns, _ROWS)
+            self._raster.show_indices(levels, flux_palette(), place)
 
 
 def _in_words(tally: Tally) -> str:
     if not tally.answered:
         return "No answers yet. With none wrong, 75 show an error rate under 5%, and 381 under 1%."
     low, high = tally.interval
-    unclear = f", of which you called {tally.unclear:,} UNK" * bool(tally.unclear)
+    unclear = f", of which you called {tally.unclear:,} UNK" if tally.unclear else ""
     return (
         f"Error rate {tally.wrong / tally.answered:.1%} (95% confidence: {low:.1%} to {high:.1%}). "
         f"Your answer differs for {tally.wrong:,} of {counted(tally.answered, 'sample')}{unclear}."
@@ -73,19 +68,17 @@ class AuditDialog(QDialog):
         self.setModal(True)
         self.question, self.result_line = plain_label(), plain_label()
         self.question.setStyleSheet("font-weight: bold")
-        self._around, self._glimpse = _Surroundings(session), Thumbnails(session)
-        pictures, self._classes, tools = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
-        pictures.addWidget(self._around, 5)
-        pictures.addWidget(self._glimpse, 2)
+        self._around = _Surroundings(session)
+        self._classes, tools = QHBoxLayout(), QHBoxLayout()
         tools.addWidget(self._button("Take back an answer", "Backspace", self._take_back))
         tools.addWidget(self._button("Start afresh", "", self._start_afresh))
         tools.addStretch()
-        self.to_queue = self._button("Review the errors", "", self._review_errors)
-        tools.addWidget(self.to_queue)
+        self.to_pages = self._button("Review the errors", "", self._review_errors)
+        tools.addWidget(self.to_pages)
         tools.addWidget(self._button("Close", "", self.close))
         column = QVBoxLayout(self)
         column.addWidget(self.question)
-        column.addLayout(pictures, 1)
+        column.addWidget(self._around, 1)
         column.addLayout(self._classes)
         column.addWidget(self.result_line)
         column.addLayout(tools)
@@ -124,18 +117,16 @@ class AuditDialog(QDialog):
         sample = self.audit.asking
         accepted = counted(self.audit.accepted, "accepted sample")
         self.question.setText(
-            f"Which class is the marked sample? It was drawn at random from {accepted}."
+            f"Which class is the sample between the lines? It was drawn at random from {accepted}."
             if sample is not None
             else "Every accepted sample has an answer."
             if self.audit.accepted
             else "There is nothing to audit until some proposals have been accepted."
         )
-        self._around.time = None if sample is None else int(self._session.samples.centre[sample])
-        self._around.update()
-        self._glimpse.show_samples([] if sample is None else [("The sample", sample)])
+        self._around.show_sample(sample)
         for button in self._answers:
             button.setEnabled(sample is not None)
-        self.to_queue.setEnabled(bool(self.audit.errors))
+        self.to_pages.setEnabled(bool(self.audit.errors))
         self.result_line.setText(_in_words(self.audit.tally))
 
     def _answer(self, code: int) -> None:
@@ -154,5 +145,5 @@ class AuditDialog(QDialog):
 
     def _review_errors(self) -> None:
         time, _, answer = np.array(self.audit.errors).T
-        self._review.queue_disagreements(AUDIT_TRACK, intervals(time, time + 1, answer))
+        self._review.mark_disagreements(AUDIT_TRACK, intervals(time, time + 1, answer))
         self.close()

@@ -1,6 +1,5 @@
-"""Working through the queue: which item is up, and what each key does to it."""
+"""Working through the pages: which one is open, and what each key does to it."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Final
 
@@ -11,201 +10,261 @@ from PyQt6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QWidget
 from app.window.review.accepting import Accepting
 from app.window.review.state import Review
 from app.window.shell import Shell
-from labeler.arrays import Array, Indices, Mask
-from labeler.labels.intervals import Origin
+from labeler.arrays import Array, Codes
+from labeler.classes import UNLABELLED
 from labeler.project.history import Edit
-from labeler.review.queue import Reason, framed, outside
+from labeler.review.pages import EVERYTHING, Span, cut_pages, framed
+from labeler.words import counted
 
-DISPUTES: Final = (Reason.DISAGREEMENT, Reason.COMPARED)
+PAGE: Final = np.dtype(
+    [(name, np.int64) for name in ("start", "stop", "samples", "checked", "spots", "disputes")]
+    + [("doubt", float)]
+)
+"""`disputes` counts the disagreements with another track."""
 
 
-def span_of(item: Array) -> tuple[int, int]:
-    return int(item["start"]), int(item["stop"])
+def span_of(row: Array) -> Span:
+    return int(row["start"]), int(row["stop"])
 
 
 class ReviewController(QObject):
     changed = pyqtSignal()
-    """The item that is up, or the list."""
+    """The pages, or the one that is open."""
 
-    def __init__(
-        self, window: Shell, review: Review, accepting: Accepting, row_order: Callable[[], Indices]
-    ) -> None:
-        """`row_order` gives the order in which the person has sorted `listed`."""
+    def __init__(self, window: Shell, review: Review, accepting: Accepting) -> None:
         super().__init__(window)
         self._window, self._session = window, (session := window.session)
-        self._review, self._accepting = review, accepting
-        self.item: Array | None = None
-        self.listed = review.items
-        """The items that pass the filter."""
-        self._row_order = row_order
-        self._reason: Reason | None = None
-        self._skipped = False
-        self._probe, self._store = session.probe, session.project.labels
-        self._visited: list[Array] = []
-        self._passed: list[tuple[int, int]] = []
-        """Answers that the queue has not caught up with yet."""
-        self._answers: dict[Edit | None, Array] = {}
-        self._edits = self._edits_when_shown = len(self._store.provenance)
-        self._selection = session.viewport.selection
-        add = partial(window.menus.add, "Review", group=20)
-        self.next_action = add("Next item, skipping this one", self.skip, "Space")
-        self.accept_action = add("Accept this item", self.accept, ("Return", "Enter"))
-        self.back_action = add("Previous item", self.back, ("Backspace", "Shift+Space"))
-        window.labelling.escaped.connect(self._escape)
-        window.labelling.selection_labelled.connect(self._relabelled)
-        session.viewport.selection_changed.connect(self._note_selection)
-        session.labels_changed.connect(self._note_edit)
-        review.queue_changed.connect(self._queue_changed)
-        session.history_moved.connect(self._reopen)
+        self._review, self._accepting, self._view = review, accepting, session.viewport
+        self.pages: Array = np.empty(0, PAGE)
+        """Those of the `scope`, in time order."""
+        self.page: Span | None = None
+        self.scope = EVERYTHING
+        self.by_doubt = self.only_disputes = False
+        self._probe = session.probe
+        self._rank = (0.0, 0)
+        """The open page's place in the order when it was opened. Mending it lessens its doubt."""
+        self._seen: Codes | None = None
+        """The proposals on the open page, when it was last shown whole."""
+        self._visited: list[int] = []
+        self._checks: dict[Edit, int] = {}
+        add = partial(window.menus.add, "Review", group=10)
+        self.next_action = add("Next unchecked page", self.next, "Space", icon="mdi6.chevron-right")
+        self.back_action = add("Page before", self.back, "Shift+Space", icon="mdi6.chevron-left")
+        self.check_action = add(
+            "Sign this page off as checked", self.check, "Return Enter", icon="mdi6.check"
+        )
+        self.check_action.setAutoRepeat(False)  # A key that is held would check pages unseen.
+        review.assessed.connect(self._follow_assessment)
+        review.compared.connect(lambda: self.limit(EVERYTHING, only_disputes=True))
+        session.history_moved.connect(self._follow_history)
+        self._view.range_changed.connect(self._note_seen)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._yield_keys)
 
-    def filter(self, reason: Reason | None, skipped: bool) -> None:
-        self._reason, self._skipped = reason, skipped
-        self._list()
+    @property
+    def number(self) -> int | None:
+        """The open page's index in `pages`."""
+        found = np.flatnonzero(self.pages["start"] == (self.page[0] if self.page else -1))
+        return int(found[0]) if len(found) else None
 
-    def _queue_changed(self) -> None:
+    @property
+    def in_view(self) -> bool:
+        """Whether the view shows the open page or a part of it, and not much besides."""
+        if not self.page:
+            return False
+        start, stop = framed(*self.page)
+        near = self._view.length <= 2 * (stop - start)
+        return near and self._view.start < self.page[1] and self.page[0] < self._view.stop
+
+    def limit(self, scope: Span, *, only_disputes: bool = False) -> None:
+        self.scope, self.only_disputes = scope, only_disputes
+        self.page, self._visited = None, []
+        self._cut()
+
+    def order(self, by_doubt: bool) -> None:
+        """The new order starts from its first page."""
+        self.by_doubt, self.page = by_doubt, None
+        self.changed.emit()
+
+    def _cut(self) -> None:
+        samples, spots = self._session.samples, self._review.spots
+        bounds = cut_pages(samples, self._review.visits, self.scope, self.page)
+        first, stop = bounds[:-1], bounds[1:]
+        self.pages = pages = np.zeros(len(first), PAGE)
+        pages["start"], pages["stop"] = samples.epoch[first], samples.stop[stop - 1]
+        pages["samples"] = stop - first
+        # A spot that lies on two pages counts for both.
+        begun = np.searchsorted(spots["start"], pages["stop"])
+        ended = np.searchsorted(spots["stop"], pages["start"], "right")
+        doubt = np.append(0, np.cumsum(spots["doubt"]))
+        pages["spots"], pages["doubt"] = begun - ended, doubt[begun] - doubt[ended]
+        self._count()
+        self.page = None if (number := self.number) is None else span_of(pages[number])
+        self.changed.emit()
+
+    def _count(self) -> None:
+        """From the labels as they are now, because an assessment lags behind an edit."""
+        session, pages, rows = self._session, self.pages, self._review.disagreements
+        first, stop, begin, end = (
+            np.searchsorted(session.samples.centre, each[edge])
+            for each in (pages, rows)
+            for edge in ("start", "stop")
+        )
+        checked = session.editor.checked()
+        pages["checked"] = [
+            np.count_nonzero(checked[a:b]) for a, b in zip(first, stop, strict=True)
+        ]
+        begin, end = begin[end > begin], end[end > begin]
+        pages["disputes"] = np.searchsorted(begin, stop) - np.searchsorted(end, first, "right")
+
+    def _follow_assessment(self) -> None:
         if self._probe != self._session.probe:
-            self._probe, self.item = self._session.probe, None
-            self._visited, self._passed, self._answers = [], [], {}
-        if not self._review.compared_track:  # Its track may just have been removed.
-            if self.item is not None and self.item["reason"] == Reason.COMPARED:
-                self.close()
-            self._visited = [each for each in self._visited if each["reason"] != Reason.COMPARED]
-        if self._review.settled and self._session.project.editable:
-            self._passed.clear()
-        self._list()
+            self._probe, self._checks = self._session.probe, {}
+            self.limit(EVERYTHING)
+            return
+        if not self._review.compared_track:
+            self.only_disputes = False
+        before = self.page
+        self._cut()
+        if before and self.page and self.page != before and self._view.span == framed(*before):
+            self.show_whole()  # Its predictions have come, and it is too long for them.
+        self._note_seen()
 
-    def _list(self) -> None:
-        items = self._review.items
-        kept = items["skipped"] == self._skipped
-        if self._reason is not None:
-            kept &= items["reason"] == self._reason
-        for span in self._passed:
-            kept &= outside(items, *span)
-        self.listed = items[kept]
-        self.changed.emit()
+    def _proposed(self) -> Codes | None:
+        if not (self.page and self._review.proposals):
+            return None
+        return self._review.proposals.codes[self._session.samples.within(*self.page)]
 
-    def go_to(self, item: Array) -> None:
-        if self.item is not None and span_of(self.item) != span_of(item):
-            self._visited.append(self.item)
-        self._show(item.copy())
+    def _note_seen(self) -> None:
+        view, page = self._view, self.page
+        if page and self.in_view and view.start <= page[0] and page[1] <= view.stop:
+            proposed = self._proposed()
+            self._seen = None if proposed is None else proposed.copy()
 
-    def _show(self, item: Array) -> None:
-        self.item, view, (start, stop) = item, self._session.viewport, span_of(item)
-        self._edits_when_shown = self._edits
+    def _rank_of(self, page: Array) -> tuple[float, int]:
+        return -float(page["doubt"]) if self.by_doubt else 0.0, int(page["start"])
+
+    def open(self, number: int) -> None:
+        if self.page and self.page[0] != self.pages["start"][number]:
+            self._visited.append(self.page[0])
+        self._show(number)
+
+    def open_at(self, time: int) -> None:
+        """Open the page at a time, or the nearest one. A limit that leaves the time out ends."""
+        if not self.scope[0] <= time < self.scope[1]:
+            self.limit(EVERYTHING)
+        if len(self.pages):
+            self.open(self._nearest(time))
+
+    def _nearest(self, time: int) -> int:
+        return int(np.maximum(self.pages["start"] - time, time + 1 - self.pages["stop"]).argmin())
+
+    def _show(self, number: int) -> None:
+        page = self.pages[number]
+        self.page, self._rank = span_of(page), self._rank_of(page)
         self._window.labelling.drop_selection()
-        self._session.show_data(*framed(item))
-        view.select((start, stop))
-        view.go_to((start + stop) // 2)
+        self.show_whole()
+        self._view.go_to(int(page["start"]))
         self.changed.emit()
+        spots = f" J zooms to its {counted(int(page['spots']), 'spot')}." if page["spots"] else ""
+        self._session.status_message.emit(
+            "This page is checked."
+            if page["checked"] == page["samples"] and not page["disputes"]
+            else f"Brush what is wrong, then press Return.{spots}"
+        )
 
-    def close(self) -> None:
-        if self.item is not None:
-            self._visited.append(self.item)
-            if self._session.viewport.selection == span_of(self.item):
-                self._window.labelling.drop_selection()
-        self.item = None
+    def show_whole(self) -> None:
+        if self.page:
+            self._view.show(*framed(*self.page))
+            self._note_seen()
+
+    def next(self) -> None:
+        """The next page that needs work: after the open one, or else from the view on."""
+        self._count()
+        pages, view = self.pages, self._view
+        if self.only_disputes and not pages["disputes"].any():
+            self.only_disputes = False
+            self._finish("No disagreement is left")
+            return
+        waiting = pages["disputes"] > 0
+        if not self.only_disputes:
+            waiting |= pages["checked"] < pages["samples"]
+        ranked = sorted((self._rank_of(pages[n]), n) for n in np.flatnonzero(waiting).tolist())
+        if not ranked:
+            self._finish(self._all_done())
+            return
+        if self.page and (self.in_view or self.by_doubt):
+            later = [n for rank, n in ranked if rank > self._rank and n != self.number]
+        else:
+            # A view that was left on a page shows the end of the one before it too.
+            ahead = (pages["start"] >= view.start) | (
+                pages["stop"] > view.start + view.length // 20
+            )
+            later = [n for _, n in ranked if self.by_doubt or ahead[n]]
+        self.open(later[0] if later else ranked[0][1])
+
+    def _all_done(self) -> str:
+        if not len(self.pages):
+            return "There are no samples to review"
+        if self.scope != EVERYTHING:
+            return "Every page within the limit is checked. The Pages tab lifts the limit"
+        return "Every page is checked. Ctrl+E exports the labels"
+
+    def _finish(self, message: str) -> None:
+        if self.page:
+            self._visited.append(self.page[0])
+        self.page = None
         self.changed.emit()
-
-    def _escape(self) -> None:
-        """The first Esc frees the class keys for the brush, and the second ends the review."""
-        if self._selection is None:
-            self.close()
-        self._selection = None
-
-    def _advance(self) -> None:
-        if len(self.listed):
-            self.go_to(self.listed[self._row_order()][0])
-        else:
-            self.close()
-            self._session.status_message.emit("Nothing is left in this list")
-
-    def _move_on(self, item: Array) -> None:
-        self._passed.append(span_of(item))
-        self._list()
-        self._advance()
-
-    def skip(self) -> None:
-        item = self.item
-        if item is None:
-            self._advance()
-        elif self._skipped and len(items := self.listed[self._row_order()]):
-            here = np.flatnonzero(items["start"] == item["start"]).max(initial=-1)
-            self.go_to(items[(here + 1) % len(items)])
-        else:
-            if self._session.project.editable and not outside(self.listed, *span_of(item)).all():
-                edit = self._session.project.review.skip(self._probe, *span_of(item))
-                self._answers[edit] = item
-            self._move_on(item)
-
-    def accept(self) -> None:
-        item, session = self.item, self._session
-        if item is None:
-            session.status_message.emit("Press Space for the next item of the review queue")
-            return
-        start, stop = span_of(item)
-        if stop <= session.viewport.start or start >= session.viewport.stop:
-            self._show(item)  # Nothing is accepted unseen.
-            return
-        part = session.samples.within(start, stop)
-        if item["reason"] in DISPUTES:
-            self._accepting.settle(item, part, self.open_to_accept(item, part))
-        else:
-            self._accepting.confirm(part)
-        self._answered(item)
-
-    def open_to_accept(self, item: Array, part: slice) -> Mask:
-        """Which of an item's samples Return may write to."""
-        if item["reason"] in DISPUTES:
-            return np.asarray(self._session.editor.provenance_id[part] < self._edits_when_shown)
-        marks = self._review.marks
-        return marks.open[part] if marks else np.ones(part.stop - part.start, bool)
-
-    def _relabelled(self) -> None:
-        if self.item is not None and self._selection == span_of(self.item):
-            self._answered(self.item)
-
-    def _answered(self, item: Array) -> None:
-        edit = self._session.project.history.undoable
-        if edit and self._edits != self._edits_when_shown:
-            self._answers[edit] = item
-            self._move_on(item)
-        else:  # The labels were right as they stood.
-            self.skip()
+        self._session.status_message.emit(message)
 
     def back(self) -> None:
-        if self._visited:
-            self._show(self._visited.pop())
+        """To the page that was open before, or else to the one before in time."""
+        if self._visited and len(self.pages):
+            self._show(self._nearest(self._visited.pop()))
+        elif number := self.number:
+            self._show(number - 1)
         else:
-            self._session.status_message.emit("There is no earlier item")
+            self._session.status_message.emit("There is no page before this")
 
-    def _reopen(self, edit: Edit, done: bool) -> None:
-        if not done and edit in self._answers:
-            self._return_to(self._answers[edit])
+    def check(self) -> None:
+        session, number, proposed = self._session, self.number, self._proposed()
+        say = session.status_message.emit
+        if not self.page or number is None:
+            say("Press Space to open a page")
+            return
+        if proposed is None:
+            say("The proposals are not ready. Try again in a moment")
+            return
+        if not self.in_view or self._seen is None or not np.array_equal(self._seen, proposed):
+            self.show_whole()
+            say("This is the whole page as it is now. Return signs it off")
+            return
+        part = session.samples.within(*self.page)
+        blank = np.count_nonzero(
+            (session.editor.codes[part] == UNLABELLED) & (proposed == UNLABELLED)
+        )
+        if blank and session.jobs.named("predict"):
+            say("This page is still being predicted")
+            return
+        if edit := self._accepting.check(part, f"Check page {number + 1}"):
+            self._checks[edit] = self.page[0]
+        if blank:
+            say(f"No label or proposal for {counted(int(blank), 'sample')}. Brush, or press P")
+        else:
+            self.next()
 
-    def _return_to(self, item: Array) -> None:
-        self._passed = [span for span in self._passed if span != span_of(item)]
-        if self._visited and span_of(self._visited[-1]) == span_of(item):
-            self._visited.pop()
-        self._show(item)
-
-    def _note_selection(self) -> None:
-        """The last one, which is gone by the time that its fate is announced."""
-        self._selection = self._session.viewport.selection or self._selection
-
-    def _note_edit(self) -> None:
-        """What is painted in an item's frame was painted against the model's advice, knowingly."""
-        provenance, edit = self._store.provenance, self._session.project.history.undoable
-        fresh, self._edits = len(provenance) != self._edits, len(provenance)
-        if fresh and edit and self.item is not None and provenance[-1].origin == Origin.PAINTED:
-            start, stop = framed(self.item)
-            if start <= edit.start and edit.stop <= stop:
-                self._session.project.review.decide(len(provenance) - 1)
+    def _follow_history(self, edit: Edit, done: bool) -> None:
+        if not done and edit in self._checks and len(self.pages):
+            start = self._checks[edit]
+            if self._visited[-1:] == [start]:
+                self._visited.pop()
+            if not self.scope[0] <= start < self.scope[1]:
+                self.limit(EVERYTHING)
+            self._show(self._nearest(start))
 
     def _yield_keys(self, _: QWidget | None, focused: QWidget | None) -> None:
         """A button needs Space and Return. A text box keeps Space by itself, but not Return."""
         on_button = isinstance(focused, QAbstractButton) and focused.window() is self._window
         self.next_action.setEnabled(not on_button)
-        self.accept_action.setEnabled(not on_button and not isinstance(focused, QLineEdit))
+        self.check_action.setEnabled(not on_button and not isinstance(focused, QLineEdit))

@@ -3,11 +3,12 @@
 from PyQt6.QtWidgets import QWidget
 
 from app.window.review.accepting import Accepting
-from app.window.review.card import Card
 from app.window.review.controller import ReviewController
 from app.window.review.notes import NotesTab
-from app.window.review.queue_tab import DaysTab, QueueTab, queue_table
+from app.window.review.pages_tab import PagesTab
+from app.window.review.spots import SpotTrack
 from app.window.review.state import Review
+from app.window.review.teaching import Teaching
 from app.window.shell import Shell
 from app.window.widgets.table import Table
 
@@ -16,12 +17,11 @@ class ReviewFeature:
     def __init__(self, window: Shell) -> None:
         self.state = review = Review(window.session)
         self.accepting = Accepting(window, review)
-        table = queue_table(window.session, review)
-        self.controller = ReviewController(window, review, self.accepting, lambda: table.order)
-        self.queue = QueueTab(window, review, self.controller, table)
-        self.card = Card(window, review, self.controller)
+        self.controller = ReviewController(window, review, self.accepting)
+        self.pages = PagesTab(window, self.controller)
+        self.spots = SpotTrack(window, review, self.controller, self.accepting)
+        self.teaching = Teaching(window, review)
         self.notes = NotesTab(window)
-        self.days = DaysTab(window, review)
 
         def next_list() -> None:
             tabs = window.side_tabs
@@ -30,10 +30,19 @@ class ReviewFeature:
                 if table.isVisible():
                     table.setFocus()
 
+        def sheet() -> QWidget:
+            from app.window.review.month_sheet import MonthSheet
+
+            return MonthSheet(window, review, self.controller)
+
         def audit() -> QWidget:
             from app.window.review.audit import AuditDialog
 
             return AuditDialog(window.session, review)
 
-        window.menus.add("View", "Next list", next_list, "Ctrl+Tab", group=30)
+        window.menus.add("View", "Next list", next_list, "Shift+L", group=30)
+        days = window.add_view(
+            "Review", "Month sheet", sheet, "Ctrl+D", group=10, icon="mdi6.calendar-month-outline"
+        )
+        window.menus.add_tool(81, days)
         window.add_view("Review", "Audit the accepted labels…", audit, group=70)

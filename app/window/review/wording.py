@@ -1,33 +1,19 @@
-"""What the items of the queue are called."""
+"""The texts that the parts of the review share."""
 
 from collections.abc import Sequence
 from typing import Final
 
 from labeler.arrays import Array
 from labeler.classes import UNLABELLED, RegionClass
-from labeler.review.queue import Reason
+from labeler.review.spots import Reason
 
-FILTERS: Final = {
-    Reason.TYPICAL: "Spot checks",
-    Reason.DOUBTFUL: "Doubtful runs",
-    Reason.BOUNDARY: "Boundaries",
-    Reason.NOVEL: "Unlike the training data",
-    Reason.DISAGREEMENT: "Disagreements with the model",
-    Reason.COMPARED: "Disagreements with a track",
-}
-_WORDS: Final = {
-    Reason.TYPICAL: ("{code} spot check", "It stands for many samples that nobody has checked."),
-    Reason.DOUBTFUL: (
-        "Doubtful {code}",
-        "The model, or your corrections, give other classes a chance.",
-    ),
-    Reason.BOUNDARY: ("{code} → {other}", "Is there a boundary, and is it in the right place?"),
-    Reason.NOVEL: ("Unfamiliar {code}", "This is far from what the model was trained on."),
-    Reason.DISAGREEMENT: (
-        "{other}, or {code}?",
-        "The label is {other}, but the model says {code}.",
-    ),
-    Reason.COMPARED: ("{other}, or {code}?", "The label is {other}, but {track} says {code}."),
+_WHY: Final = {
+    Reason.SUDDEN: "The spectrum changes suddenly here, but the class does not.",
+    Reason.DOUBTFUL: "The model is in doubt here.",
+    Reason.UNFAMILIAR: "These samples are unlike those that the model was trained on.",
+    Reason.SKIPPED: "This was skipped in an earlier review.",
+    Reason.DISAGREEMENT: "The model says {token} here. O takes that, and Return keeps the label.",
+    Reason.COMPARED: "{track} says {token} here. O takes that, and Return keeps what is shown.",
 }
 
 
@@ -36,8 +22,11 @@ def class_of(code: int, classes: Sequence[RegionClass]) -> RegionClass:
     return next((each for each in classes if each.code == code), nothing)
 
 
-def words_for(item: Array, classes: Sequence[RegionClass], track: str) -> tuple[str, str]:
-    """A title, and why the item is in the queue."""
-    names = {name: class_of(int(item[name]), classes).token for name in ("code", "other")}
-    title, why = (text.format(track=track, **names) for text in _WORDS[Reason(int(item["reason"]))])
-    return title, why
+def describe_spot(spot: Array, classes: Sequence[RegionClass], track: str) -> str:
+    token = class_of(int(spot["code"]), classes).token
+    return _WHY[Reason(int(spot["reason"]))].format(track=track, token=token)
+
+
+def percent(part: int, whole: int) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{100 * part // max(whole, 1)}%"

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from PyQt6.QtCore import QObject, QTimer, pyqtSignal
+from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 
 from app.opening import OpenRequest
 from app.window.state.background import Background, single_shot
@@ -116,7 +116,9 @@ class Session(QObject):
     def busy(self) -> bool:
         """Whether any job, load or background work is under way."""
         threads = any(thread.busy for thread in self.findChildren(Background))
-        return threads or bool(self.jobs.running) or self._next_refresh.isActive()
+        timers = self.findChildren(QTimer, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        put_off = any(timer.isActive() and timer.isSingleShot() for timer in timers)
+        return threads or put_off or bool(self.jobs.running)
 
     def background(self) -> Background:
         """A thread of one's own, which ends with the session."""

@@ -6,6 +6,7 @@ from PyQt6.QtWidgets import QApplication, QMessageBox
 
 from app.opening import OpenRequest, open_project
 from app.window.main_window import OPEN_WINDOWS, MainWindow
+from app.window.models.predicting import UNASKED
 from app.window.widgets import theme
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -80,7 +81,8 @@ class Person:
 def open_window(qtbot):
     """Opens a project or data as the command does, and returns a `Person` once all is read."""
 
-    def opened(*paths, **options):
+    def opened(*paths, predict_unasked=False, **options):
+        theme.settings().setValue(UNASKED, predict_unasked)
         theme.apply()
         request = OpenRequest(paths, **options)
         window = MainWindow(open_project(request), request)

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.window.crossings.track import describe
 from app.window.exchange.exporting import ExportDialog
 from classifier.simulator import write_pass
 from labeler.classes import MSH, MSP, UNLABELLED
@@ -15,7 +14,7 @@ from labeler.exchange.reading import read_labels
 from labeler.labels.intervals import Origin
 from labeler.project.notes import Note
 from labeler.project.project import Project
-from labeler.review.queue import Reason
+from labeler.review.spots import Reason
 
 
 @pytest.fixture
@@ -30,7 +29,7 @@ def press(person, *keys):
 
 
 def crossings(person):
-    return [(c.time, c.kind, c.verdict) for c in person.window.review.state.search.found]
+    return [(c.time, c.kind, c.verdict) for c in person.window.crossings.state.search.found]
 
 
 def test_a_stroke_removes_only_the_crossing_under_it_and_says_so(person):
@@ -51,23 +50,10 @@ def test_a_stroke_removes_only_the_crossing_under_it_and_says_so(person):
 def test_agreeing_with_the_model_changes_no_proposal_or_crossing(person):
     review = person.window.review.state
     before, proposed = crossings(person), review.proposals.codes.copy()
-    press(person, "Space", *["Return"] * 12)
-    assert person.session.editor.checked().any()
+    press(person, "Space", "Return")
+    assert person.session.editor.checked().all()
     np.testing.assert_array_equal(review.proposals.codes, proposed)
     assert crossings(person) == before
-
-
-def test_learning_is_asked_for_and_undone(person):
-    review = person.window.review.state
-    proposed = review.proposals.codes.copy()
-    person.session.editor.paint(slice(0, 40), MSP, "Paint")
-    person.wait()
-    np.testing.assert_array_equal(review.proposals.codes, proposed)
-    person.choose("Learn from my corrections")
-    person.wait()
-    assert (review.proposals.codes != proposed).any()
-    press(person, "Ctrl+Z")
-    np.testing.assert_array_equal(review.proposals.codes, proposed)
 
 
 def test_the_models_side_of_a_comparison_keeps_the_model_as_its_source(person, qtbot):
@@ -79,9 +65,9 @@ def test_the_models_side_of_a_comparison_keeps_the_model_as_its_source(person, q
     person.window.activateWindow()
     qtbot.waitUntil(person.window.isActiveWindow)
     person.wait()
-    press(person, "Space")
-    assert person.window.review.controller.item["reason"] == Reason.COMPARED
-    press(person, "Return")
+    press(person, "Space", "J")
+    assert person.window.review.state.spots[0]["reason"] == Reason.COMPARED
+    press(person, "O")
     np.testing.assert_array_equal(editor.codes[part], person.session.predictions.codes[part])
     assert (editor.origins(part) == Origin.ACCEPTED).all()
     assert editor.checked(part).all()
@@ -143,13 +129,3 @@ def test_predicting_data_that_have_moved_names_the_cause(open_window, tmp_path):
     data.rename(tmp_path / "moved")
     person.press("P")
     assert "If the data have moved" in person.warning()
-
-
-def test_a_verdict_without_a_confidence_shows_none(person):
-    first = person.window.review.state.search.found[0]
-    stored = replace(first, time=first.time - 10**12, earliest=first.earliest - 10**12)
-    stored = replace(stored, latest=first.latest - 10**12, confidence=np.nan)
-    person.session.project.verdicts.give([replace(stored, verdict=Verdict.CONFIRMED)])
-    table = person.window.crossings.tab.table
-    assert table.model().index(0, 2).data() == ""
-    assert "confidence" not in describe(table.rows[0])

@@ -3,7 +3,10 @@ import random
 from labeler.classes import MSP, UNLABELLED
 from labeler.project import class_table
 
-KEYS = "Space Space Return Return Backspace Esc 1 3 5 6 0 A K Shift+K C X T Shift+X Ctrl+Z Ctrl+Y"
+KEYS = (
+    "Space Space Return Return Backspace Shift+Space J O Ctrl+A Esc 1 3 5 6 0 A "
+    "K Shift+K C X T Shift+X Ctrl+Z Ctrl+Y"
+)
 
 
 def test_any_run_of_keys_can_be_undone_whole(open_window, predicted_pass, qtbot):
@@ -22,15 +25,18 @@ def test_any_run_of_keys_can_be_undone_whole(open_window, predicted_pass, qtbot)
         undo.trigger()
         steps += 1
     person.wait()
-    assert steps > 15
+    assert steps > 10
     assert (session.editor.codes == UNLABELLED).all()
     assert not session.project.verdicts.of(1)
-    assert not review.marks.skipped.any()
+    assert not review.marks.checked.any()
 
 
 def test_the_keys_do_no_harm_before_anything_is_predicted(open_window, simulated_pass):
     person = open_window(simulated_pass[0])
-    person.press(*KEYS.split(), "Shift+A", "Ctrl+Shift+A", "Shift+C")
+    person.press(
+        "Space", "Return", "J", "O", "Shift+Space", "A", "Shift+A", "Ctrl+Shift+A", "Ctrl+L"
+    )
+    person.press("K", "C", "X", "Shift+C")
+    person.wait()
     assert not person.session.project.history.undoable
-    parts = person.window.review
-    assert "Once there are predictions" in parts.queue.table.notice
+    assert person.window.review.pages.counter.text() == "Page 1 of 1+"

@@ -28,7 +28,10 @@ class Landmarks:
     """(landmarks, axes), in units of a bump's width."""
 
     @classmethod
-    def among(cls, embedding: Floats) -> "Landmarks":
+    def among(cls, embeddings: Array, rows: Indices) -> "Landmarks":
+        """For some rows of one model, whose embeddings may be padded with zeros."""
+        drawn = embeddings[spread(rows, _DRAWN)].astype(np.float32)
+        embedding = drawn[:, : np.flatnonzero(drawn.any(axis=0)).max(initial=0) + 1]
         mean = embedding.mean(axis=0)
         centred = (embedding - mean).astype(float)
         variance, axes = np.linalg.eigh(centred.T @ centred / len(centred))
@@ -79,29 +82,6 @@ def _k_means(points: Floats) -> Floats:
         member = np.equal.outer(np.arange(len(centres)), nearest).astype(np.float32)
         centres = (member @ points + centres) / (member.sum(axis=1, keepdims=True) + 1)
     return centres
-
-
-@dataclass(frozen=True)
-class Clusters:
-    """Each model has its own landmarks, since their embeddings cannot be compared."""
-
-    landmarks: dict[int, Landmarks]
-    """By index in `Predictions.models`."""
-    kind: Array
-    """Each sample's nearest landmark, plus `LANDMARKS` times its model's index; else -1."""
-
-    @classmethod
-    def of(cls, predictions: Predictions) -> "Clusters":
-        atlas = cls({}, np.full(len(predictions.model), -1, np.int16))
-        for model in range(len(predictions.models)):
-            rows = rows_of(predictions, model)
-            if len(rows) and predictions.embedding.shape[1]:
-                drawn = predictions.embedding[spread(rows, _DRAWN)].astype(np.float32)
-                width = np.flatnonzero(drawn.any(axis=0)).max(initial=0) + 1
-                atlas.landmarks[model] = landmarks = Landmarks.among(drawn[:, :width])
-                for chunk, near in landmarks.in_chunks(predictions.embedding, rows):
-                    atlas.kind[chunk] = near.argmax(axis=1) + model * LANDMARKS
-        return atlas
 
 
 def rows_of(predictions: Predictions, model: int) -> Indices:

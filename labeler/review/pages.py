@@ -1,0 +1,89 @@
+"""Cutting the data into pages on which every proposed change can be seen."""
+
+from collections.abc import Sequence
+from typing import Final
+
+import numpy as np
+
+from labeler import utc
+from labeler.archive.samples import Samples
+from labeler.arrays import Array, Codes, Indices, runs
+from labeler.classes import UNK, UNLABELLED
+from labeler.ions import SAMPLE_NS
+from labeler.project.review_store import Marks
+
+Span = tuple[int, int]
+EVERYTHING: Final[Span] = (utc.EARLIEST, utc.LATEST)
+
+PIXELS: Final = 1000
+"""The width of the timeline that pages are cut for."""
+LEAST_PIXELS: Final = 3
+"""The width of the shortest visit on a page, unless the page shows every sample anyway."""
+SHORTEST: Final = PIXELS * SAMPLE_NS
+LONGEST: Final = 12 * utc.HOUR
+MOST_VISITS: Final = 24
+_LONGEST_GAP: Final = 30 * utc.MINUTE
+_LEAD: Final = 5 * utc.MINUTE
+"""A page ends this long before a visit that it cannot show, so the next shows how that begins."""
+
+VISIT: Final = np.dtype([("start", np.int64), ("length", np.int64)])
+"""A run of one class with a class on either side."""
+
+
+def visits_in(samples: Samples, proposed: Codes, marks: Marks) -> list[Array]:
+    """The `VISIT` rows of the proposals, and those of the labels.
+
+    Painted labels are left out, so that correcting and checking a page never cuts it anew.
+    """
+    labels = np.where(marks.painted, np.int8(UNLABELLED), marks.codes)
+    return [_visits(samples, codes) for codes in (proposed, labels)]
+
+
+def _visits(samples: Samples, codes: Codes) -> Array:
+    first, stop = runs(codes)
+    known = codes[first] != UNLABELLED
+    # Most runs of UNK are a sample or two in a boundary, and are seen with it.
+    kept = np.flatnonzero(known[:-2] & known[1:-1] & known[2:] & (codes[first[1:-1]] != UNK)) + 1
+    visits = np.empty(len(kept), VISIT)
+    visits["start"], visits["length"] = samples.epoch[first[kept]], (stop - first)[kept] * SAMPLE_NS
+    return visits
+
+
+def cut_pages(
+    samples: Samples, visits: Sequence[Array], scope: Span = EVERYTHING, kept: Span | None = None
+) -> Indices:
+    """The first sample of each page in `scope`, and lastly the sample after the last page.
+
+    `kept` is a page that stays one. It only gets shorter, if it now has visits that it would hide.
+    """
+    whole, fixed = samples.within(*scope), samples.within(*kept or (0, 0))
+    starts, stops = samples.stretches
+    pass_ends = np.append(stops[:-1][starts[1:] - stops[:-1] > _LONGEST_GAP], stops[-1:])
+    bounds = [first := whole.start]
+    while first < whole.stop:
+        start = int(samples.epoch[first])
+        end = min(int(pass_ends[np.searchsorted(pass_ends, start, "right")]), scope[1])
+        latest = min([start + LONGEST, *(_latest_stop(each, start) for each in visits)])
+        if kept and first == fixed.start:
+            latest = min(latest, kept[1])
+        elif latest < end < latest + (latest - start) // 4:  # The last page would be a sliver.
+            latest = (start + end) // 2
+        stop = max(samples.within(start, min(latest, end)).stop, first + 1)
+        bounds.append(first := fixed.start if first < fixed.start < stop else stop)
+    return np.array(bounds)
+
+
+def _latest_stop(visits: Array, start: int) -> int:
+    """Where a page must end, to show each of its visits and not too many."""
+    first, stop = np.searchsorted(visits["start"], [start, start + LONGEST + _LEAD])
+    near = visits[first:stop]
+    shown_until = start + np.minimum(near["length"], LONGEST) * PIXELS // LEAST_PIXELS
+    shown_until[MOST_VISITS:] = start
+    latest = np.maximum(shown_until, near["start"] - _LEAD).min(initial=utc.LATEST)
+    return max(int(latest), start + SHORTEST)
+
+
+def framed(start: int, stop: int) -> Span:
+    """The range in which a page is shown, with a little of its neighbours."""
+    margin = max((stop - start) // 50, 2 * SAMPLE_NS)
+    return start - margin, stop + margin
