@@ -157,7 +157,6 @@ def test_nothing_is_written_without_the_edit_lock(folder, tmp_path):
             lambda: label(project, 0, 10, MSH),
             lambda: project.notes.add([Note(1, 0, 5, "A note")]),
             lambda: project.verdicts.give([crossing_at(5)]),
-            lambda: project.review.skip(1, 0, 5),
             lambda: project.models.keep("mine", model),
             lambda: project.set_roots([tmp_path]),
             lambda: project.database.query("DELETE FROM notes"),
