@@ -33,11 +33,12 @@ class Desk:
         from app.opening import OpenRequest, open_project
         from app.window.launch import make_application
         from app.window.main_window import MainWindow
+        from app.window.models.predicting import UNASKED
         from app.window.widgets import theme
 
         self.application = getattr(Desk, "application", None) or make_application()
         Desk.application = self.application
-        theme.settings().setValue("predict_unasked", False)
+        theme.settings().setValue(UNASKED, False)
         request = OpenRequest(paths)
         self.window = MainWindow(open_project(request), request)
         self.window.resize(1600, 900)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Final
 
 import qtawesome
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QMainWindow, QMenu, QToolBar, QToolButton, QWidget
 
@@ -39,6 +39,7 @@ class Menus:
             bar.addMenu(menu)
         self.toolbar = QToolBar("Tools")
         self.toolbar.setMovable(False)
+        self.toolbar.setIconSize(QSize(20, 20))
         self.toolbar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         window.addToolBar(self.toolbar)
         self._tools: list[tuple[int, QAction | None]] = []
@@ -103,7 +104,7 @@ class Menus:
     def add_tool(self, place: int, tool: QAction | QWidget | None, text: str = "") -> None:
         """Put an action, a widget or a separator on the toolbar.
 
-        The classes are at 10, the tools 20, undo 30, the model 40 and the time 90.
+        The classes are at 10, the tools 20, undo 30, the model 40, the pages 80 and the time 90.
         """
         if isinstance(tool, QAction):
             button = QToolButton()

@@ -66,7 +66,7 @@ class Shell(QMainWindow):
         self._banner.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._banner.setStyleSheet("background: #f5d565; color: #222; padding: 2px; font: bold")
         timeline = QWidget()
-        self._timeline = column = QVBoxLayout(timeline)
+        column = QVBoxLayout(timeline)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         for widget in (self._banner, self.overview, self.plots):
@@ -79,12 +79,8 @@ class Shell(QMainWindow):
         self._pages.addWidget(self.welcome)
         self.setCentralWidget(self._pages)
 
-    def add_strip(self, widget: QWidget) -> None:
-        """Under the timeline, and as wide."""
-        self._timeline.addWidget(widget)
-
     def add_side_tab(self, title: str, widget: QWidget, place: int) -> None:
-        """Add a list under the sample's views. Tabs stand in rising order of `place`."""
+        """Add a list in the side column. Tabs stand in rising order of `place`."""
         self.side.add_list(title, widget, place)
 
     def add_view(

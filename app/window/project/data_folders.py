@@ -20,7 +20,7 @@ def add_data_folders(window: Shell) -> None:
         window.welcome.offer(5, chooser, "Find this project's data", about)
     listing = window.add_view("File", "Files with problems…", lambda: ProblemList(window), group=20)
     window.status.problems_asked.connect(listing.trigger)
-    window.menus.add("File", "Look for new files", window.session.rescan, "F5", group=20)
+    window.menus.add("File", "Look for new files", window.session.rescan, "F5 Ctrl+R", group=20)
 
 
 class DataFolders(ListDialog):

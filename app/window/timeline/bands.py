@@ -121,7 +121,8 @@ class LabelTrack(BandTrack):
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         super().draw(painter, rect, frame)
         if frame.filled.any() and not self.session.project.labels.probes:
-            draw_notice(painter, rect, "Choose a class with 1 to 5, and drag across any panel")
+            hint = "Press Space to review the proposals, or choose a class with 1 to 5 and drag"
+            draw_notice(painter, rect, hint)
 
     def _changed(self, part: slice) -> None:
         editor = self.session.editor

@@ -15,11 +15,6 @@ from app.window.timeline.scale_dialog import ScaleDialog
 from app.window.timeline.stack import SPACING, TrackStack
 from labeler.panels.catalogue import PANELS, Kind
 
-PANEL_MOUSE_HELP: Final = {
-    "Right-click a panel, or click its axis": "Limits, log scale, colours and other panels",
-    "Drag a panel's axis up or down": "Move the panel",
-    "Drag between two panels": "Change their heights",
-}
 _DRAG_PX: Final = 4
 _Type, _Button, _Shape = QEvent.Type, Qt.MouseButton, Qt.CursorShape
 

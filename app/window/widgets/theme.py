@@ -20,7 +20,7 @@ _COLOURS: Final = {
     (_Role.HighlightedText,): ("#ffffff", "#0e1013"),
 }
 _STYLE: Final = """
-QToolBar { border: 0; border-bottom: 1px solid palette(mid); padding: 3px; spacing: 3px; }
+QToolBar { border: 0; border-bottom: 1px solid palette(mid); padding: 2px; spacing: 2px; }
 QStatusBar { border-top: 1px solid palette(mid); }
 QStatusBar::item { border: 0; }
 QSplitter::handle { background: palette(mid); }
