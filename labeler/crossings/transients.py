@@ -26,7 +26,7 @@ _LEAST_CALM: Final = 2 / 3
 _DISTURBED_FLOW: Final = 0.25
 """This and the next five are in terms of the calm wind around."""
 _CORE_FLOW: Final = 0.3
-_CORE_WIDTH: Final = 1.5
+_CORE_WIDTH: Final = 2
 _CORE_FIELD: Final = 1.3
 _CORE_DENSITY: Final = 2
 _EDGE_FIELD: Final = 1.5
@@ -87,7 +87,7 @@ def covered(samples: Samples, transients: Iterable[Transient]) -> Mask:
 def find_candidates(observed: Observed, upstream: Mask) -> Indices:
     """(K, 2) first and past-the-end samples, by `RULES`. `upstream` marks SW and IF."""
     samples, velocity = observed.samples, quantities.velocity(observed.moments)
-    if not (observed.field.files and upstream.any()):
+    if not (observed.field.files and len(observed.tables_ev) and upstream.any()):
         return np.empty((0, 2), np.intp)
     calm = upstream & ~_off_the_usual_flow(samples, velocity, upstream)
     first, stop = runs(calm, samples.after_gap)

@@ -63,6 +63,8 @@ def test_every_source_gives_the_crossings_of_the_pass(listed, run, predicted_pas
     Project.create(tmp_path / "project", [folder]).close()
     assert outline(listed(tmp_path / "samples.cdf")) == outline(rows)
     assert listed(tmp_path / "samples.cdf", folder) == listed(tmp_path / "project") == rows
+    with_field = listed(tmp_path / "samples.cdf", *folder.rglob("*_fgm_*.cdf"))
+    assert [(r["b_jump"], r["n_jump"]) for r in with_field] == [(r["b_jump"], "") for r in rows]
     edge = rows[1]["time"]
     halves = listed(folder, "--stop", edge[:19]) + listed(folder, "--start", edge[:19])
     assert [row | {"event": ""} for row in halves] == [row | {"event": ""} for row in rows]
