@@ -13,8 +13,10 @@ from typing import Final
 import numpy as np
 
 from classifier.models.evidence import Evidence, Features
-from labeler.arrays import Floats, Mask
+from labeler.archive.samples import Samples
+from labeler.arrays import Floats, Indices, Mask, runs
 from labeler.predictions.predictions import INPUT_NAMES
+from labeler.predictions.proposals import SHORTEST_VISIT
 
 BIAS: Final = "bias"
 
@@ -22,6 +24,9 @@ _MUCH_WIND: Final = 0.3
 """An upstream fraction of the minutes on one side that no passing error of the network gives."""
 _STRONG_FIELD_NT: Final = 20
 """A magnetosphere within minutes of the wind is compressed, and has far more than this."""
+_UNCLEAR: Final = 0.17
+"""A probability of magnetosphere this near to a half is UNK, lest a slow drift make crossings."""
+_SHORT_VISIT: Final = 12
 _MIXED_SHARE: Final = 0.45
 """What each of the two sides gets of a mixed sample: under a half, so that it is UNK."""
 
@@ -57,13 +62,14 @@ class ContextStage:
             self._answer(question, features[question], evidence)
             for question in ("magnetosphere", "upstream", "foreshock", "mixed")
         )
-        hot_core = _among_wind(evidence) & (inside > 1 / 3)
+        hot_core = _among_wind(evidence) & (inside > 0.5 - _UNCLEAR)
         inside[hot_core] = 0
         sides = np.stack([(1 - inside) * upstream, (1 - inside) * (1 - upstream), inside])
-        unknown = np.flatnonzero((mixed > 0.5) | hot_core | (np.abs(inside - 0.5) < 0.17))
-        sides[:, unknown] = _as_mixture(
-            sides[:, unknown], (evidence.nearer_wind | hot_core)[unknown]
-        )
+        unclear = np.abs(inside - 0.5) < _UNCLEAR
+        visits = runs(sides.argmax(axis=0), Samples(evidence.epoch).after_gap)
+        unknown = _sparing_visits(mixed > 0.5, *visits) | unclear | hot_core
+        at_shock = evidence.nearer_wind & ~unclear | hot_core
+        sides[:, unknown] = _as_mixture(sides[:, unknown], at_shock[unknown])
         return np.column_stack([sides[0] * (1 - foreshock), sides[0] * foreshock, *sides[1:]])
 
     def _answer(self, question: str, features: Features, evidence: Evidence) -> Floats:
@@ -89,6 +95,13 @@ def _among_wind(evidence: Evidence) -> Mask:
     return np.asarray(
         np.where(np.isnan(strength), both_sides, one_side & (strength < _STRONG_FIELD_NT))
     )
+
+
+def _sparing_visits(mixed: Mask, first: Indices, stop: Indices) -> Mask:
+    """The mixed samples, except in a short visit that would be left with too few clear ones."""
+    length, clear = stop - first, np.add.reduceat(~mixed, first, dtype=np.intp)
+    spared = (length >= SHORTEST_VISIT) & (length <= _SHORT_VISIT) & (clear <= SHORTEST_VISIT)
+    return np.asarray(mixed & ~np.repeat(spared, length))
 
 
 def _as_mixture(sides: Floats, at_shock: Mask) -> Floats:

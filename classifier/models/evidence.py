@@ -29,7 +29,7 @@ Features = dict[str, Floats]
 
 
 def ion_traits(spectra: Spectra, speed: Floats) -> Floats:
-    """(N, 3): logarithms of a rough density per cm^3 and mean energy in keV; the speed in km/s."""
+    """(N, 3): the logarithms of a rough density (cm^-3) and mean energy (keV), and the speed."""
     with np.errstate(all="ignore"):
         energy = spectra.energy_ev
         ions = np.where(
@@ -84,7 +84,7 @@ class Evidence:
     def _of_magnetosphere(self) -> Features:
         """The flow and the field speak only where they are beyond what both sides often have."""
         upstream, sheath, inside = self._sides
-        alike = Alike(self.epoch, self._log_density - self.traits[:, 1], self._valid)
+        alike = Alike(self.epoch, self.traits[:, 1] - self._log_density, self._valid)
         # No wind lies amid the magnetosphere. What looks like it there is a cold beam in the lobes.
         beam = upstream * (np.minimum(*self._near.before_and_after(inside, WIDEST)) > 0.5)
         odds = _log_odds(inside + beam, upstream - beam + sheath)
@@ -100,8 +100,9 @@ class Evidence:
         }
 
     def _of_upstream(self) -> Features:
+        """No mean here is wide enough to outvote a short visit to the other side of the shock."""
         upstream, sheath, inside = self._sides
-        return self._odds(upstream, sheath, (1, 8, WIDEST)) | {
+        return self._odds(upstream, sheath, (2,)) | {
             "field strong": _ramp(self.field.strength_nt, 8, 25),
             "magnetosphere near": np.sqrt(self._near.mean(inside, WIDEST)),
         }
@@ -117,10 +118,7 @@ class Evidence:
         }
 
     def _of_mixture(self) -> Features:
-        near, (upstream, sheath, inside) = self._near, self._sides
-
-        def blend(one: Floats, other: Floats, radius: int) -> Floats:
-            return np.asarray(np.sqrt(near.mean(one, radius) * near.mean(other, radius)))
+        near, (upstream, sheath, _) = self._near, self._sides
 
         def ramp(values: Floats, radius: int) -> Floats:
             """1 halfway up the step from one side of a boundary to the other, and 0 off it."""
@@ -130,11 +128,10 @@ class Evidence:
 
         return {
             "doubt": np.log(1 - np.maximum.reduce(self._sides) + _FLOOR) / 3 + 2,
-            "shock 2": blend(upstream, sheath, 2),
-            "magnetopause 8": blend(inside, 1 - inside, 8),
+            "shock 2": np.sqrt(near.mean(upstream, 2) * near.mean(sheath, 2)),
             **{f"density ramp {n}": ramp(self._log_density, n) for n in (4, 16, 48)},
-            **{f"odds ramp {n}": ramp(_log_odds(sheath, 1 - sheath), n) for n in (4, 16)},
-            **{f"speed ramp {n}": ramp(self._log_speed, n) for n in (8,)},
+            "odds ramp 16": ramp(_log_odds(sheath, 1 - sheath), 16),
+            "speed ramp 8": ramp(self._log_speed, 8),
             "density change 2": near.mean(self._unrest(self._log_density, 0.05), 2),
         }
 

@@ -1,4 +1,4 @@
-"""Means over a sample's neighbours in time. They are the same to the bit wherever the data start."""
+"""Means over a sample's neighbours in time. They do not depend on where the data start."""
 
 from typing import Final
 
@@ -59,14 +59,14 @@ class Neighbours:
 
 
 class Alike:
-    """Means over the samples within half an hour that have much the same density as each.
+    """Means over the samples within half an hour that have much the same entropy as each.
 
     Plasma of one region is pooled, while a short visit to another is kept apart from it.
     """
 
-    def __init__(self, epoch: Epochs, log_density: Floats, valid: Mask) -> None:
+    def __init__(self, epoch: Epochs, log_entropy: Floats, valid: Mask) -> None:
         block = np.cumsum(np.diff(epoch // _BLOCK, prepend=0).clip(0, 2 * _HALF_BLOCKS + 1))
-        level = np.nan_to_num(log_density / _LEVEL_STEP + _LEVELS / 2).clip(0, _LEVELS - 1.01)
+        level = np.nan_to_num(log_entropy / _LEVEL_STEP + _LEVELS / 2).clip(0, _LEVELS - 1.01)
         self._valid, self._blocks = valid, int(block[-1]) + 2 * _HALF_BLOCKS + 1
         self._nearest = block * _LEVELS + np.rint(level).astype(np.intp)
         self._below, self._fraction = block * _LEVELS + level.astype(np.intp), level % 1

@@ -70,7 +70,7 @@ class FilePredictions:
     parents: tuple[int, ...] = REGIONS
     """The model's classes, and the region that each counts as."""
     traits: Floats = field(default_factory=lambda: np.empty((0, TRAITS), np.float32))
-    """(N, TRAITS): what the second stage needs of the ions. Without them it leaves the file alone."""
+    """(N, TRAITS): what the second stage needs of the ions. It leaves a file with none alone."""
 
     def save(self, file: DataFile, model: ModelId) -> None:
         cache.save(_entry(file, model), vars(self) | {"problems": np.array(self.problems, str)})

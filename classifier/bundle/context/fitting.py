@@ -21,14 +21,25 @@ from labeler.predictions.proposals import SHORTEST_VISIT
 
 _SCALED_WEIGHT: Final = 0.3
 _PASTED_WEIGHT: Final = 2.0
-_MIXED_WEIGHT: Final = 1.0
-_PENALTY: Final = 20.0
-"""Pulls the weights towards those that leave the network's answer as it is."""
-_AGAINST: Final = ("speed over 150", "field restless", "field strong", "magnetosphere near")
-"""The features that speak against a yes; all others speak for it. Physics sets these signs,
-because a few days could give any."""
-
-_BOUNDS: Final = {("magnetosphere", BIAS): (0, 0), ("magnetosphere", "odds"): (0.15, None)}
+_MIXED_WEIGHT: Final = 3.0
+_EXPECTED: Final = {
+    "magnetosphere": {
+        "odds": 0.15,
+        "odds alike": 0.85,
+        "speed over 150": -3,
+        "speed under 80": 4,
+        "field restless": -1.5,
+        "field steady": 4,
+    },
+    "upstream": {"odds": 1, "field strong": -1, "magnetosphere near": -1},
+    "foreshock": {"odds": 1},
+    "mixed": {},
+}
+"""What physics suggests for the weights, by question; others are 0. The fit is pulled towards
+these, and keeps their signs (plus for a 0), because a few days could give any."""
+_PULL: Final = 20.0
+_FIXED: Final = {("magnetosphere", BIAS), ("magnetosphere", "odds")}
+"""The passes hold too few magnetopauses to say how common one is, or how far to trust a sample."""
 
 _NEIGHBOURS: Final = {SW: (MSH,), IF: (MSH,), MSH: (SW, IF, MSP, MSP), MSP: (MSH,)}
 _LONGEST_PASTED: Final = 12
@@ -122,19 +133,21 @@ def _regress(question: str, names: list[str], table: Array) -> dict[str, float]:
     present = np.asarray(np.isfinite(table[:, :-2]).any(axis=0))
     names = list(compress(names, present))
     features, (yes, weight) = np.nan_to_num(table[:, :-2][:, present]), table[:, -2:].T
-    unchanged = np.array([name == "odds" for name in names], float)
+    expected = np.array([_EXPECTED[question].get(name, 0) for name in names], float)
 
     def loss(fitted: Array) -> tuple[float, Array]:
-        log_odds, pull = features @ fitted, _PENALTY * (fitted - unchanged)
+        log_odds, pull = features @ fitted, _PULL * (fitted - expected)
         surprise = weight @ (np.logaddexp(0, log_odds) - yes * log_odds)
         slope = (weight * (expit(log_odds) - yes)) @ features
-        return float(surprise + pull @ (fitted - unchanged) / 2), slope + pull
+        return float(surprise + pull @ (fitted - expected) / 2), slope + pull
 
-    bounds = [
-        _BOUNDS.get((question, name)) or (None, None)
-        if name == BIAS
-        else _BOUNDS.get((question, name)) or ((None, 0) if name in _AGAINST else (0, None))
-        for name in names
-    ]
-    best = minimize(loss, unchanged, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-7)
+    def bounds(name: str, value: float) -> tuple[float | None, float | None]:
+        if (question, name) in _FIXED:
+            return value, value
+        if name == BIAS:
+            return None, None
+        return (None, 0) if value < 0 else (0, None)
+
+    limits = list(map(bounds, names, expected))
+    best = minimize(loss, expected, jac=True, method="L-BFGS-B", bounds=limits, tol=1e-7)
     return dict(zip(names, best.x.round(3).tolist(), strict=True))

@@ -22,7 +22,7 @@ WINDOW: Final = 40
 """The samples that share a label in Ahmadi's set."""
 
 _SCALES: Final = (1, 3, 0.3, 0.1, 0.03)
-"""Factors on the flux. The last is beyond what the networks learned, so the stage sees them fail."""
+"""Factors on the flux. The last is beyond what the networks learned, to show them failing."""
 _LIFTED_SCALES: Final = (1, 3, 0.1)
 _LIFTED_TOGETHER: Final = 500
 
