@@ -24,7 +24,7 @@ _MUCH_WIND: Final = 0.3
 """An upstream fraction of the minutes on one side that no passing error of the network gives."""
 _STRONG_FIELD_NT: Final = 20
 """A magnetosphere within minutes of the wind is compressed, and has far more than this."""
-_UNCLEAR: Final = 0.17
+_UNCLEAR: Final = 0.25
 """A probability of magnetosphere this near to a half is UNK, lest a slow drift make crossings."""
 _SHORT_VISIT: Final = 12
 _MIXED_SHARE: Final = 0.45

@@ -28,8 +28,11 @@ _DENSITY_PER_FLUX: Final = 2.3e-6
 Features = dict[str, Floats]
 
 
-def ion_traits(spectra: Spectra, speed: Floats) -> Floats:
-    """(N, 3): the logarithms of a rough density (cm^-3) and mean energy (keV), and the speed."""
+def ion_traits(spectra: Spectra, moments: Floats) -> Floats:
+    """(N, 3): the logarithms of a rough density (cm^-3) and mean energy (keV), and the speed.
+
+    The speed is in km/s, negative where the flow is sunward, and NaN where it is not known.
+    """
     with np.errstate(all="ignore"):
         energy = spectra.energy_ev
         ions = np.where(
@@ -37,6 +40,7 @@ def ion_traits(spectra: Spectra, speed: Floats) -> Floats:
         )
         density = (_DENSITY_PER_FLUX * ions.sum(axis=1)).clip(1e-4, 1e4)
         mean_kev = ((ions * energy).sum(axis=1) / ions.sum(axis=1) / 1000).clip(0.01, 100)
+        speed = np.copysign(quantities.speed(moments), -quantities.velocity(moments)[:, 0])
         return np.column_stack([np.log(density), np.log(mean_kev), speed])
 
 
@@ -88,13 +92,13 @@ class Evidence:
         # No wind lies amid the magnetosphere. What looks like it there is a cold beam in the lobes.
         beam = upstream * (np.minimum(*self._near.before_and_after(inside, WIDEST)) > 0.5)
         odds = _log_odds(inside + beam, upstream - beam + sheath)
-        speed = alike.mean(np.minimum(self._speed, 400))
+        tailward = self.traits[:, 2].clip(-400, 400)
         fluctuation = alike.mean(np.log(self._fluctuation.clip(0.02, 1)))
         return {
             "odds": odds,
             "odds alike": alike.mean(odds),
-            "speed over 150": _ramp(speed, 150, 250),
-            "speed under 80": _ramp(speed, 80, 30),
+            "fast tailward": _ramp(alike.mean(tailward), 150, 250),
+            "stagnant": _ramp(alike.mean(np.abs(tailward)), 80, 30),
             "field restless": _ramp(fluctuation, np.log(0.2), np.log(0.6)),
             "field steady": _ramp(fluctuation, np.log(0.1), np.log(0.03)),
         }
@@ -112,6 +116,7 @@ class Evidence:
         cone = np.cos(np.radians(quantities.cone_angle(self.field))) - 0.6
         return self._odds(self._regions[IF], self._regions[SW], (8, 24)) | {
             "density change 6": self._near.mean(self._unrest(self._log_density, 0.05), 6, weight),
+            "energy change 6": self._near.mean(self._unrest(self.traits[:, 1], 0.03), 6, weight),
             "speed change 6": self._near.mean(self._unrest(self._log_speed, 0.01), 6, weight),
             "field fluctuation": np.log(self._fluctuation.clip(0.02, 1) / 0.2),
             "field along flow 4": self._near.mean(cone, 4, weight),
@@ -127,8 +132,7 @@ class Evidence:
             return np.asarray(depth * np.abs(np.subtract(*near.before_and_after(sheath, radius))))
 
         return {
-            "doubt": np.log(1 - np.maximum.reduce(self._sides) + _FLOOR) / 3 + 2,
-            "shock 2": np.sqrt(near.mean(upstream, 2) * near.mean(sheath, 2)),
+            "ragged shock": np.sqrt(near.mean(near.change(upstream), WIDEST)),
             **{f"density ramp {n}": ramp(self._log_density, n) for n in (4, 16, 48)},
             "odds ramp 16": ramp(_log_odds(sheath, 1 - sheath), 16),
             "speed ramp 8": ramp(self._log_speed, 8),
@@ -167,7 +171,7 @@ class Evidence:
 
     @cached_property
     def _speed(self) -> Floats:
-        return np.ascontiguousarray(self.traits[:, 2])
+        return np.abs(self.traits[:, 2])
 
     @cached_property
     def _log_speed(self) -> Floats:

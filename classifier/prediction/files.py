@@ -29,7 +29,6 @@ from labeler.arrays import Epochs, Floats
 from labeler.errors import Problem
 from labeler.ions import Distributions
 from labeler.output import WriteError
-from labeler.physics.quantities import speed
 from labeler.predictions.predictions import TRAITS, FilePredictions, Part, is_predicted
 
 if TYPE_CHECKING:
@@ -224,7 +223,7 @@ def _read(file: DataFile, model: Model, spare: deque[Floats] | None = None) -> _
     with IonFile(file, whole=True) as ions:
         if file.product != DIST:
             spectra, moments = ions.spectra_and_moments()
-            inputs, traits = prepare(recipe, spectra), ion_traits(spectra, speed(moments))
+            inputs, traits = prepare(recipe, spectra), ion_traits(spectra, moments)
         elif not RECIPES[recipe].per_sample:
             whole = ions.distributions(0, len(ions))
             inputs, traits = prepare(recipe, whole), _traits(whole)
@@ -241,7 +240,7 @@ def _read(file: DataFile, model: Model, spare: deque[Floats] | None = None) -> _
 
 def _traits(ions: Distributions) -> Floats:
     with np.errstate(all="ignore"):
-        return ion_traits(ions.spectra(), speed(compute_moments(ions)))
+        return ion_traits(ions.spectra(), compute_moments(ions))
 
 
 def _input_buffer(recipe: str, count: int, spare: deque[Floats] | None) -> Inputs:

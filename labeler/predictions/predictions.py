@@ -86,7 +86,7 @@ class FilePredictions:
 
 
 def _entry(file: DataFile, model: ModelId) -> Path:
-    return cache.entry("predictions", file.identity, model.sha256, "with traits")
+    return cache.entry("predictions", file.identity, model.sha256, "traits")
 
 
 def is_predicted(file: DataFile, model: ModelId) -> bool:

@@ -21,19 +21,19 @@ from labeler.predictions.proposals import SHORTEST_VISIT
 
 _SCALED_WEIGHT: Final = 0.3
 _PASTED_WEIGHT: Final = 2.0
-_MIXED_WEIGHT: Final = 3.0
+_MIXED_WEIGHT: Final = 2.5
 _EXPECTED: Final = {
     "magnetosphere": {
         "odds": 0.15,
         "odds alike": 0.85,
-        "speed over 150": -3,
-        "speed under 80": 4,
+        "fast tailward": -3,
+        "stagnant": 4,
         "field restless": -1.5,
         "field steady": 4,
     },
     "upstream": {"odds": 1, "field strong": -1, "magnetosphere near": -1},
     "foreshock": {"odds": 1},
-    "mixed": {},
+    "mixed": {"ragged shock": -1},
 }
 """What physics suggests for the weights, by question; others are 0. The fit is pulled towards
 these, and keeps their signs (plus for a 0), because a few days could give any."""
@@ -104,9 +104,7 @@ def _fit_for(inputs: int, examples: Sequence[_Example]) -> Weights:
     rows: dict[str, list[Array]] = {}
     for example in examples:
         evidence = with_only(example.evidence, inputs)
-        usable = evidence.inputs == inputs
-        if not usable.any():
-            continue
+        usable = evidence.inputs > 0
         for question, features in evidence.features().items():
             asked, yes, weight = _targets(question, example)
             columns: list[Array] = [np.ones(len(yes)), *features.values(), yes, weight]

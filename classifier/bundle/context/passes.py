@@ -11,11 +11,12 @@ from classifier.bundle import real
 from classifier.bundle.lifting import lift
 from classifier.models.evidence import Evidence, ion_traits
 from classifier.models.inference import Predictor
+from labeler.archive.field import Field
 from labeler.archive.field_means import FieldMeans
+from labeler.archive.fpi import MOMENTS
 from labeler.arrays import Codes, Epochs, Floats, Indices, Mask, runs
 from labeler.classes import IF, MSH, MSP, SW, UNK
 from labeler.ions import SAMPLE_NS, Spectra
-from labeler.physics.quantities import speed
 from labeler.predictions.predictions import FIELD, SPEED
 
 WINDOW: Final = 40
@@ -47,17 +48,17 @@ class Pass:
             # The windows have no times, so each stands alone, with no field and no speed.
             number = np.arange(len(labelled))
             epoch = (number + number // WINDOW * 1000) * SAMPLE_NS
-            flow = np.full(len(epoch), np.nan, np.float32)
-            field = FieldMeans(np.tile(flow[:, None], 3), flow, np.zeros(len(epoch), bool))
+            moments = np.full((len(epoch), len(MOMENTS)), np.nan, np.float32)
+            field = Field().means(epoch)
         else:
             timeline, chosen, _ = real.pass_timeline(data, name)
-            epoch, flow = timeline.samples.epoch[chosen], speed(timeline.moments[chosen])
+            epoch, moments = timeline.samples.epoch[chosen], timeline.moments[chosen]
             field = timeline.field.means(epoch)
             scales = _LIFTED_SCALES if predictor.model.needs_distributions else _SCALES
         evidence = {}
         for scale in scales:
             spectra = Spectra(epoch, labelled.energy_ev, labelled.flux * np.float32(scale))
-            probability, traits = _network_output(predictor, spectra), ion_traits(spectra, flow)
+            probability, traits = _network_output(predictor, spectra), ion_traits(spectra, moments)
             evidence[scale] = Evidence(epoch, probability, traits, _scaled(field, scale**0.5))
         network = predictor.model.card.architecture
         return cls(name, network, evidence, labelled.codes, labelled.paper_codes)
