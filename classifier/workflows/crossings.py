@@ -13,13 +13,12 @@ import numpy as np
 from classifier.models.catalogue import choose
 from classifier.prediction.batch import Batch
 from classifier.prediction.monthly import months_in
+from classifier.workflows.prediction_files import joined_files
 from classifier.workflows.proposals import MARGIN, propose_range
 from labeler import utc
 from labeler.archive.files import Archive, scan
-from labeler.archive.samples import Samples, merge_epochs
 from labeler.archive.timeline import Timeline, load_timeline
-from labeler.arrays import Codes, Epochs
-from labeler.classes import REGIONS, UNLABELLED, parent_regions
+from labeler.arrays import Epochs
 from labeler.crossings.events import is_enough, related
 from labeler.crossings.observed import Observed
 from labeler.crossings.records import Search
@@ -28,8 +27,6 @@ from labeler.crossings.transients import proposing_transients
 from labeler.errors import LabelerError, Problem, listed
 from labeler.exchange.contents import Contents
 from labeler.exchange.reading import read_labels
-from labeler.labels.intervals import Origin, labels_at
-from labeler.predictions.predictions import ModelId, Predictions, judged
 from labeler.predictions.proposals import propose
 from labeler.progress import Progress, no_progress
 from labeler.project.project import Project, is_project
@@ -229,7 +226,7 @@ class Searcher:
         if not (own := {path: each for path, each in read.items() if probe in each.samples}):
             return Search()
         margin = MARGIN + _WIDER
-        samples, predictions, labels = _joined(own, probe, start - margin, stop + margin)
+        samples, predictions, labels = joined_files(own, probe, start - margin, stop + margin)
         if not len(samples):
             return Search()
         span = samples.span(slice(None))
@@ -256,36 +253,3 @@ def _simulated(kinds: set[bool]) -> bool:
     if len(kinds) > 1:
         raise LabelerError("some of these files are of simulated data, and some of real data")
     return True in kinds
-
-
-def _joined(
-    read: Mapping[Path, Contents], probe: int, start: int, stop: int
-) -> tuple[Samples, Predictions, Codes]:
-    """A model's classes give way to its probabilities, where a file has both."""
-    probabilities, labels = [], []
-    for contents in read.values():
-        rows = contents.samples[probe]
-        given = rows.probability
-        given = np.full((len(rows.epoch), len(REGIONS)), np.nan) if given is None else given
-        _, number = labels_at(contents.of_probe(probe), Samples(rows.epoch).centre)
-        by_model = np.array([*(p.origin == Origin.PREDICTED for p in contents.provenance), False])
-        codes = parent_regions(rows.codes, contents.classes)
-        codes[by_model[number] & np.isfinite(given).all(axis=1)] = UNLABELLED
-        probabilities.append(given)
-        labels.append(codes)
-    epochs = [contents.samples[probe].epoch for contents in read.values()]
-    epoch, chosen = merge_epochs(epochs, [False] * len(epochs))
-    part = Samples(epoch).within(start, stop)
-    epoch, chosen = epoch[part], chosen[part]
-    probability = np.concatenate(probabilities, dtype=np.float32)[chosen]
-    known = (probability >= 0).all(axis=1) & (np.abs(probability.sum(axis=1) - 1) < 0.1)
-    probability[~known] = np.nan
-    blank = Predictions.on(samples := Samples(epoch))
-    predictions = replace(
-        blank,
-        models=(ModelId("unknown", ""),),
-        model=known.astype(np.int8) - 1,
-        probability=probability,
-        valid=known & judged(probability),
-    )
-    return samples, predictions, np.concatenate(labels)[chosen]

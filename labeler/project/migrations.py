@@ -53,7 +53,7 @@ def _from_format_1(database: Database) -> None:
     for statement in schema.statements():
         database.query(statement)
 
-    for name in ("settings", "classes", "models", "layers", "decided", "audit"):
+    for name in ("settings", "classes", "models", "layers", "audit"):
         database.insert(name, old[name])
     database.delete("settings", "key = 'learning'")
     for name in ("skipped", "reference_tracks"):

@@ -19,7 +19,6 @@ PLAIN_TABLES: Final = {
     "provenance": "first INTEGER NOT NULL UNIQUE, count INTEGER NOT NULL, origin INTEGER NOT NULL, "
     "source TEXT NOT NULL, author TEXT NOT NULL, checked INTEGER NOT NULL, model TEXT NOT NULL, "
     "made_at TEXT NOT NULL",
-    "decided": "provenance INTEGER NOT NULL UNIQUE",
     "audit": "probe INTEGER NOT NULL, time INTEGER NOT NULL, label INTEGER NOT NULL, "
     "answer INTEGER NOT NULL",
 }

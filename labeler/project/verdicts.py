@@ -63,10 +63,21 @@ def count_items(items: Sequence[Item], adjective: str = "") -> str:
 def _stored_crossing(row: Sequence[Any]) -> Crossing:
     probe, time, earliest, latest, kind, direction, confidence, source, verdict, exact = row[:-4]
     up, down = (None if start is None else (start, stop) for start, stop in (row[-4:-2], row[-2:]))
-    sure: float = math.nan if confidence is None else confidence
-    found = Kind(kind), int(direction), NO_POSITION, sure
-    reviewed = Source(source), Burst.UNKNOWN, Verdict(verdict), bool(exact), (up, down)
-    return Crossing(probe, time, earliest, latest, *found, *reviewed)
+    return Crossing(
+        probe,
+        time,
+        earliest,
+        latest,
+        Kind(kind),
+        direction,
+        NO_POSITION,
+        math.nan if confidence is None else confidence,
+        Source(source),
+        Burst.UNKNOWN,
+        Verdict(verdict),
+        bool(exact),
+        (up, down),
+    )
 
 
 def _crossing_row(crossing: Crossing) -> list[object]:

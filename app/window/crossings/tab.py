@@ -9,7 +9,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QGridLayout,
+    QHBoxLayout,
     QLabel,
     QMenu,
     QSizePolicy,
@@ -92,27 +92,16 @@ class CrossingsTab:
         add, actions = partial(self._window.menus.add, "Review", group=40), self._actions
         add("Next crossing", partial(self._step, 1), "K")
         add("Previous crossing", partial(self._step, -1), "Shift+K")
-        confirm = add(
-            "Confirm the crossing", partial(self._give, Verdict.CONFIRMED), "C", icon="mdi6.check"
-        )
-        reject = add(
-            "Reject the crossing", partial(self._give, Verdict.REJECTED), "X", icon="mdi6.close"
-        )
+        confirm = add("Confirm the crossing", partial(self._give, Verdict.CONFIRMED), "C")
+        reject = add("Reject the crossing", partial(self._give, Verdict.REJECTED), "X")
         add("Withdraw the verdict", partial(actions.give, Verdict.UNREVIEWED), "Shift+X")
         add("Set the crossing's time to the cursor", actions.set_time, "Shift+C")
         add("Measure the crossing in the selection", actions.use_selection_as_window, "Q")
-        mark = add(
-            "Mark or unmark a foreshock transient",
-            actions.toggle_transient,
-            "T",
-            icon="mdi6.chart-bell-curve",
-        )
+        mark = add("Mark or unmark a foreshock transient", actions.toggle_transient, "T")
         self.types = QMenu(self._window)
         for type, title in wording.TYPES.items():
             self.types.addAction(title, partial(actions.set_type, type))
-        choose = add(
-            "Give the transient a type…", self._offer_types, "Shift+T", icon="mdi6.tag-outline"
-        )
+        choose = add("Give the transient a type…", self._offer_types, "Y")
         named = (confirm, "Confirm"), (reject, "Reject"), (mark, "Transient"), (choose, "Type…")
         return [action_button(*each) for each in named]
 
@@ -122,21 +111,25 @@ class CrossingsTab:
         self.types.popup(self._window.cursor().pos())
 
     def _with_footer(self, buttons: Sequence[QToolButton]) -> QWidget:
-        page, footer = QWidget(), QGridLayout()
+        page, row = QWidget(), QHBoxLayout()
         self.details.setTextFormat(Qt.TextFormat.PlainText)
         self.details.setFont(theme.small_font())
-        self.details.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        footer.setContentsMargins(6, 2, 4, 2)
-        footer.setSpacing(2)
-        footer.addWidget(self.details, 0, 0, 2, 1)
-        footer.setColumnStretch(0, 1)
-        for number, button in enumerate(buttons):
-            footer.addWidget(button, number // 2, 1 + number % 2)
+        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.details.setContentsMargins(6, 3, 6, 0)
+        self.details.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.details.setFixedHeight(3 * self.details.fontMetrics().lineSpacing() + 5)
+        row.setContentsMargins(6, 0, 6, 3)
+        row.setSpacing(4)
+        for button in buttons:
+            button.setFont(theme.small_font())
+            row.addWidget(button)
+        row.addStretch()
         column = QVBoxLayout(page)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self._tables, 1)
-        column.addLayout(footer)
+        column.addWidget(self.details)
+        column.addLayout(row)
         return page
 
     @property
