@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Final
 
 import typer
 
@@ -16,8 +16,39 @@ ImportProbe = Annotated[
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and stop.")]
 Label = Annotated[
-    str, typer.Option(metavar="CLASS", help="The class of a list that has only times.")
+    str,
+    typer.Option(
+        metavar="CLASS",
+        help="The class of a list that has only times, or from-text to guess it from each note.",
+    ),
 ]
+Columns = Annotated[
+    str,
+    typer.Option(
+        metavar="ROLES",
+        help="The roles of a list's columns: in order (date,start,stop,other,label), or by number "
+        "or heading (3=probe,Ende=stop). --dry-run shows them.",
+    ),
+]
+TimeZone = Annotated[
+    str,
+    typer.Option(
+        metavar="ZONE", help="The zone of a list's times, such as Europe/Berlin or +08:00."
+    ),
+]
+_CELL_WIDTH: Final = 24
+
+
+def show_columns(columns: list[list[str]]) -> None:
+    """A line for each column, so that a wide list fits the terminal too."""
+    table = [["Column", "Heading", "Role", "First rows", "", ""]]
+    table += [[str(number), *cells, "", "", ""][:6] for number, cells in enumerate(columns, 1)]
+    table = [
+        [c if len(c) <= _CELL_WIDTH else c[: _CELL_WIDTH - 3] + "..." for c in row] for row in table
+    ]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def import_labels(
@@ -32,16 +63,20 @@ def import_labels(
         bool, typer.Option("--keep-mine", help="Leave the project's labels where they differ.")
     ] = False,
     label: Label = "",
+    columns: Columns = "",
+    time_zone: TimeZone = "",
     probe: ImportProbe = None,
     dry_run: DryRun = False,
 ) -> None:
     """Bring a file's labels into a project, as one step that the window can undo."""
+    from labeler.exchange.formats.rows import Reading
     from labeler.exchange.importing import ImportPlan, describe
     from labeler.project.project import Project
 
     with Project(folder, edit=not dry_run) as project:
-        plan = ImportPlan.read(project, file, probe, label)
-        reference |= bool(plan.contents.markers)
+        how = Reading(label, columns, time_zone, reference, show_columns if dry_run else None)
+        plan = ImportPlan.read(project, file, probe, how)
+        reference |= plan.contents.is_track
         typer.echo("\n".join(describe(plan.contents) if reference else plan.summary()))
         if dry_run:
             typer.echo("Nothing was changed.")

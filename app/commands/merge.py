@@ -5,7 +5,7 @@ from typing import Annotated, Final
 import typer
 
 from app.commands.common import SKIPPED_STATUS, ProjectPath
-from app.commands.import_ import DryRun, ImportProbe
+from app.commands.import_ import Columns, DryRun, ImportProbe, Label, TimeZone, show_columns
 
 _LISTED_CONFLICTS: Final = 40
 
@@ -24,15 +24,20 @@ def merge(
         Side | None,
         typer.Option(help="Settle every conflict this way. By default they are kept for review."),
     ] = None,
+    label: Label = "",
+    columns: Columns = "",
+    time_zone: TimeZone = "",
     probe: ImportProbe = None,
     dry_run: DryRun = False,
 ) -> None:
     """Add a colleague's labels and notes, with their authorship, and show the conflicts."""
+    from labeler.exchange.formats.rows import Reading
     from labeler.exchange.importing import ImportPlan
     from labeler.project.project import Project
 
     with Project(folder, edit=not dry_run) as project:
-        plan = ImportPlan.read(project, other, probe).as_merge()
+        how = Reading(label, columns, time_zone, preview=show_columns if dry_run else None)
+        plan = ImportPlan.read(project, other, probe, how).as_merge()
         typer.echo("\n".join(plan.summary()))
         for whose, start, stop, mine, theirs in plan.conflict_rows(_LISTED_CONFLICTS):
             typer.echo(f"conflict: {whose} {start} to {stop}: mine {mine}, theirs {theirs}")

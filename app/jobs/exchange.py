@@ -1,11 +1,13 @@
 import pickle
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from app.jobs.reporter import Reporter
 from classifier.workflows import exporting
 from labeler.errors import LabelerError
-from labeler.exchange.formats.rows import NeedsLabel
+from labeler.exchange.formats.rows import Reading
+from labeler.exchange.formats.sheet import Unclear
 from labeler.exchange.importing import ImportPlan
 from labeler.project.project import Project
 
@@ -26,15 +28,17 @@ def import_file(
     probe: int | None,
     shown: int,
     merge: bool,
-    label: str,
+    options: dict[str, Any],
     plan_file: str,
 ) -> str | None:
     """Read a file, and leave the plan of its import in `plan_file`, which it returns."""
     with Project(Path(project)) as opened:
         try:
-            plan = ImportPlan.read(opened, Path(path), probe, label, unnamed=shown)
+            how = Reading(**options, preview=partial(reporter.send, "columns"))
+            plan = ImportPlan.read(opened, Path(path), probe, how, unnamed=shown)
         except LabelerError as error:
-            reporter.send("needs-label" if isinstance(error, NeedsLabel) else "refused", str(error))
+            wanted = error.option if isinstance(error, Unclear) else ""
+            reporter.send("refused", [str(error.args[0]), wanted])
             return None
     Path(plan_file).write_bytes(pickle.dumps(plan.as_merge() if merge else plan))
     return plan_file

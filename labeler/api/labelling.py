@@ -1,5 +1,7 @@
 """Labels in projects and files. A project is locked only while a call changes it."""
 
+from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +15,9 @@ from labeler.errors import LabelerError
 from labeler.exchange import reading
 from labeler.exchange.contents import Contents
 from labeler.exchange.formats import rows
+from labeler.exchange.formats.headings import SIDES, role_of
 from labeler.exchange.formats.lists import interval_columns, write_intervals
-from labeler.exchange.formats.sheet import Sheet, column_key
+from labeler.exchange.formats.sheet import Sheet, Unclear
 from labeler.exchange.importing import ImportPlan
 from labeler.labels.intervals import intervals
 from labeler.project import class_table
@@ -32,6 +35,13 @@ from labeler.selection.arguments import (
 )
 
 _TABLE = "a Python table"
+Columns = str | Sequence[str] | Mapping[str | int, str]
+
+
+def _as_option(columns: Columns) -> str:
+    if isinstance(columns, Mapping):
+        columns = [f"{name}={role}" for name, role in columns.items()]
+    return columns if isinstance(columns, str) else ",".join(columns)
 
 
 def new_project(folder: PathLike, data: Data = None) -> Path:
@@ -82,13 +92,17 @@ def add_class(
         return class_table.add(opened, name, region, token=token, colour=colour).token
 
 
-def read_labels(source: PathLike) -> pd.DataFrame:
+def read_labels(
+    source: PathLike, *, label: str = "", columns: Columns = "", time_zone: str = ""
+) -> pd.DataFrame:
     """Read the labels and notes of a project, or of any file that can be imported.
 
     Parameters
     ----------
     source : path
         A project's folder, or a label file.
+    label, columns, time_zone : optional
+        As for `import_labels`.
 
     Returns
     -------
@@ -96,8 +110,9 @@ def read_labels(source: PathLike) -> pd.DataFrame:
         A row for each interval or note, with the columns of an exported list. `start` and `stop`
         are UTC, and `start_tt2000` and `stop_tt2000` are exact, in nanoseconds.
     """
-    contents = reading.read_labels(path_of(source))
-    if contents.markers and not contents.interval_count:
+    how = rows.Reading(label, _as_option(columns), time_zone)
+    contents = reading.read_labels(path_of(source), how=how)
+    if contents.markers:
         raise LabelerError(f"{source} lists crossings, not labels; use read_crossings")
     start, stop, texts = interval_columns(contents)
     table = pd.DataFrame({"start": timestamps(start), "stop": timestamps(stop), **texts})
@@ -107,22 +122,25 @@ def read_labels(source: PathLike) -> pd.DataFrame:
     return table.assign(start_tt2000=start, stop_tt2000=stop)
 
 
-def read_crossings(source: PathLike) -> pd.DataFrame:
-    """Read a list of crossings that this program wrote, or the shock list of Lalti et al.
+def read_crossings(source: PathLike, *, columns: Columns = "", time_zone: str = "") -> pd.DataFrame:
+    """Read a list with one time a row, such as our crossings or the shocks of Lalti et al.
 
     Parameters
     ----------
     source : path
         The file.
+    columns, time_zone : optional
+        As for `import_labels`.
 
     Returns
     -------
     pandas.DataFrame
         Indexed by UTC time, with `epoch_tt2000`, `probe`, `kind` and `direction`.
     """
-    contents = reading.read_labels(path_of(source))
-    if contents.interval_count:
-        raise LabelerError(f"{source} holds labels, not crossings; use read_labels")
+    how = rows.Reading("", _as_option(columns), time_zone)
+    contents = reading.read_labels(path_of(source), how=how)
+    if contents.interval_count or contents.notes:
+        raise LabelerError(f"{source} holds intervals, not crossings; use read_labels")
     epoch = np.array([each.time for each in contents.markers], np.int64)
     columns = {
         name: [getattr(each, name) for each in contents.markers]
@@ -181,12 +199,15 @@ def _contents(table: pd.DataFrame, classes: tuple[RegionClass, ...]) -> Contents
     columns = {str(name): _cells(column) for name, column in whole.items()}
     if table.attrs.get("simulated"):
         columns["simulated"] = ["true"] * len(table)
-    sheet = Sheet("a table", columns, range(len(table)), "row")
-    known = rows.Reading(_TABLE, classes)
-    if not (sheet.has("label") and (sheet.has("start", "stop") or sheet.has("time"))):
-        raise LabelerError("the table needs the columns start, stop and label, or time and label")
-    read = rows.read_intervals if sheet.has("start", "stop") else rows.read_samples
-    return read(sheet, known)
+    sheet = Sheet("a table", list(columns), list(columns.values()), range(len(table)), "row")
+    needed = "the table needs the columns start, stop and label, or time and label for each sample"
+    try:
+        contents = reading.read_list(sheet, rows.Reading(name=_TABLE, classes=classes))
+    except Unclear as error:
+        raise LabelerError(f"{needed}: {error.args[0]}") from None
+    if contents.is_track:
+        raise LabelerError(needed)
+    return contents
 
 
 def _cells(column: "pd.Series[Any]") -> list[str]:
@@ -195,8 +216,10 @@ def _cells(column: "pd.Series[Any]") -> list[str]:
         return np.datetime_as_string(times, "ns").tolist()  # type: ignore[no-any-return]
     number, distinct = pd.factorize(column)
     values = distinct.tolist()
-    if column_key(str(column.name)) in ("start", "stop", "time"):
-        values = [each if isinstance(each, str) else utc.iso(tt2000(each), 9) for each in values]
+    if role_of(str(column.name)) in (*SIDES, "clock"):
+        values = [
+            utc.iso(tt2000(v), 9) if isinstance(v, date | np.datetime64) else v for v in values
+        ]
     return list(np.array([*map(str, values), ""], object)[number])
 
 
@@ -264,6 +287,8 @@ def import_labels(
     reference: bool = False,
     keep_mine: bool = False,
     label: str = "",
+    columns: Columns = "",
+    time_zone: str = "",
     probe: int | None = None,
 ) -> str:
     """Bring a file's labels into a project as one undoable step, as the `import` command does.
@@ -279,7 +304,12 @@ def import_labels(
     keep_mine : bool
         Leave the project's labels where they differ.
     label : str, optional
-        The class of a list that has only times.
+        The class of a list that has only times, or "from-text" to guess it from each note.
+    columns : str, list of str or dict, optional
+        The roles of a list's columns, in order (`["date", "start", "stop", "label"]`) or by heading
+        or number from 1 (`{"Ende": "stop", 3: "probe"}`). By default the headings give them.
+    time_zone : str, optional
+        The zone of a list's times, such as "Europe/Berlin" or "+08:00". By default UTC.
     probe : int, optional
         The spacecraft. By default the one that the file names, or the project's only one.
 
@@ -289,8 +319,9 @@ def import_labels(
         What was done.
     """
     with Project(path_of(project), edit=True) as opened:
-        plan = ImportPlan.read(opened, path_of(file), checked_probe(probe), label)
-        if reference or plan.contents.markers:
+        how = rows.Reading(label, _as_option(columns), time_zone, reference)
+        plan = ImportPlan.read(opened, path_of(file), checked_probe(probe), how)
+        if reference or plan.contents.is_track:
             return plan.keep_as_reference(opened)
         return plan.into_labels(opened, overwrite=not keep_mine)
 

@@ -30,6 +30,8 @@ class Marker:
     """Such as bow_shock."""
     direction: int = 0
     """+1 towards the Earth, -1 away from it, 0 not given."""
+    details: str = ""
+    """The list's other columns, each on a line that begins with a line break."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ class Contents:
     """What a person should know about how the file was read."""
     title: str = ""
     """A short name for its track, where the file's own is no help."""
+    is_track: bool = False
+    """Markers, or notes that stand for bands with no class: it can only be a reference track."""
 
     @property
     def probes(self) -> list[int]:

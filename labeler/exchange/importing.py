@@ -10,10 +10,12 @@ import numpy as np
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import mixing
-from labeler.arrays import Mask
+from labeler.arrays import Array, Mask
 from labeler.classes import TOKENS, UNLABELLED, RegionClass, map_codes, tokens_by_code
 from labeler.errors import LabelerError
 from labeler.exchange.contents import ANY_PROBE, NO_INTERVALS, Contents
+from labeler.exchange.formats.published import probe_in
+from labeler.exchange.formats.rows import Reading
 from labeler.exchange.merge_extras import MergeExtras
 from labeler.exchange.reading import read_labels
 from labeler.exchange.references import CONFLICTS, References
@@ -30,7 +32,7 @@ from labeler.project import class_table
 from labeler.project.history import OpenStep
 from labeler.project.notes import Note
 from labeler.project.project import Project, file_of, is_project, is_simulated
-from labeler.project.review_store import is_bulk_accepted
+from labeler.project.provenance_table import ProvenanceList
 from labeler.words import counted
 
 
@@ -48,7 +50,11 @@ def _settled(contents: Contents, name: str, project: Project, probe: int | None)
         if not contents.interval_count and not contents.notes and not contents.markers:
             raise LabelerError("it holds no labels")
         if probe or ANY_PROBE in contents.probes:
-            return contents.for_probe(probe or project.only_probe(archive))
+            chosen, named = probe or project.only_probe(archive), probe_in(name)
+            if contents.probes == [ANY_PROBE] and named not in (ANY_PROBE, chosen):
+                remark = f"Its name says MMS{named}, but it is taken as MMS{chosen}'s."
+                contents = replace(contents, remarks=[*contents.remarks, remark])
+            return contents.for_probe(chosen)
     except LabelerError as error:
         raise LabelerError(f"{name}: {error}") from None
     if archive.probes and not {*archive.probes} & {*contents.probes}:
@@ -89,7 +95,7 @@ class ImportPlan:
     name: str
     contents: Contents
     overlaps: Mapping[int, Overlap]
-    mine: Sequence[Provenance]
+    mine: ProvenanceList
     """The project's, for the `provenance_id` of each overlap's `mine`."""
     new_classes: Sequence[RegionClass]
     new_notes: Sequence[Note]
@@ -103,13 +109,13 @@ class ImportPlan:
         project: Project,
         path: Path,
         probe: int | None = None,
-        label: str = "",
+        how: Reading | None = None,
         *,
         unnamed: int | None = None,
     ) -> "ImportPlan":
         """For a label file or another project. `unnamed` is the probe if the file names none."""
         name = file_of(path).resolve().parent.name if is_project(path) else path.name
-        contents = read_labels(path, project.classes, label)
+        contents = read_labels(path, project.classes, how)
         probe = probe or (unnamed if ANY_PROBE in contents.probes else None)
         plan = cls.of(project, contents, name, probe)
         if not is_project(path):
@@ -124,21 +130,16 @@ class ImportPlan:
     ) -> "ImportPlan":
         contents = _settled(contents, name, project, probe).in_classes(project.classes)
         store, overlaps = project.labels, {}
-        provenance = [_as_stored(each, name) for each in contents.provenance]
-        ours_unchecked, theirs_unchecked = (
-            np.array([is_bulk_accepted(each) for each in side], bool)
-            for side in (store.provenance, provenance)
-        )
-        ours_checked, theirs_checked = store.provenance.checked, _checked(provenance)
+        runs = ProvenanceList.of(contents.provenance).runs
+        provenance = ProvenanceList(_as_stored(each, name) for each in runs)
+        my_standing, their_standing = _standing(store.provenance), _standing(provenance)
         for whose, theirs in contents.intervals.items():
             ours = store.intervals(whose)
             pieces, under = paired(ours, theirs)
             mine = ours[under]
             mine["start"], mine["stop"] = pieces["start"], pieces["stop"]
             same = (pieces["code"] == mine["code"]) | _between_samples(pieces, contents, whose)
-            my_id, their_id = mine["provenance_id"], pieces["provenance_id"]
-            confirms = ours_unchecked[my_id] & ~theirs_unchecked[their_id]
-            confirms |= theirs_checked[their_id] & ~ours_checked[my_id]
+            confirms = their_standing[pieces["provenance_id"]] > my_standing[mine["provenance_id"]]
             confirms &= pieces["code"] == mine["code"]
             agreeing, conflicts = pieces[same & ~confirms], pieces[~same]
             fresh = without(theirs, pieces[~(same & confirms)])
@@ -148,9 +149,9 @@ class ImportPlan:
             name,
             replace(contents, provenance=provenance, samples={}),
             overlaps,
-            list(store.provenance),
+            ProvenanceList(store.provenance.runs),
             [each for each in contents.classes if each.token not in known],
-            project.notes.lacking(contents.notes),
+            [] if contents.is_track else project.notes.lacking(contents.notes),
             _history(project),
         )
 
@@ -158,7 +159,7 @@ class ImportPlan:
         """The plan in which checked labels beat unchecked ones, whoever made them."""
         if self.verb == "Merge":
             return self
-        checked = _checked(self.mine), _checked(self.contents.provenance)
+        checked = self.mine.checked, ProvenanceList.of(self.contents.provenance).checked
         overlaps = {p: each.settled_by_checks(*checked) for p, each in self.overlaps.items()}
         return replace(self, overlaps=overlaps, verb="Merge")
 
@@ -171,8 +172,10 @@ class ImportPlan:
 
         Like the other two ways of storing a plan, it does all or nothing, and says what it did.
         """
-        if self.contents.markers:
-            raise LabelerError(f"{self.name} lists crossings, not labels; import it as a track")
+        if self.contents.is_track:
+            raise LabelerError(
+                f"{self.name} lists crossings or events, not labels; import it as a track"
+            )
         with self._storing(project, f"{self.verb} {self.name}") as step:
             self._write(project, overwrite)
         if not (step.edit or self.new_classes or self.extras.models or self.extras.layers):
@@ -220,7 +223,7 @@ class ImportPlan:
             changes[probe] = without(self.contents.intervals[probe], in_order(np.concatenate(left)))
         numbers = np.concatenate([NO_INTERVALS, *changes.values()])["provenance_id"]
         used = np.flatnonzero(np.bincount(numbers))
-        provenance = [self.contents.provenance[number] for number in used.tolist()]
+        provenance = ProvenanceList.of(self.contents.provenance).take(used)
         for rows in changes.values():
             rows["code"] = map_codes(rows["code"], codes, UNLABELLED)
             rows["provenance_id"] = np.searchsorted(used, rows["provenance_id"])
@@ -243,7 +246,7 @@ class ImportPlan:
                 lines.append(f"{title}: {utc.duration(total) if total else 'nothing'}.")
         if self.conflict_count:
             mine = np.concatenate([part.mine for part in parts])
-            origins = np.array([each.origin for each in self.mine])[mine["provenance_id"]]
+            origins = self.mine.origins[mine["provenance_id"]]
             amounts = ", ".join(
                 f"{utc.duration(length(mine[origins == origin]))} {origin.name.lower()}"
                 for origin in Origin
@@ -284,8 +287,9 @@ def _between_samples(pieces: Intervals, contents: Contents, probe: int) -> Mask:
     )
 
 
-def _checked(provenance: Sequence[Provenance]) -> Mask:
-    return np.array([each.checked for each in provenance], bool)
+def _standing(provenance: ProvenanceList) -> Array:
+    """Of two labels that agree, the higher is kept: 2 checked, 0 accepted in bulk, 1 any other."""
+    return np.where(provenance.checked, 2, provenance.origins != Origin.ACCEPTED)
 
 
 def _history(project: Project) -> object:
@@ -330,7 +334,12 @@ def describe(contents: Contents) -> list[str]:
             )
             extent = f"{utc.show(rows['start'][0])} to {utc.show(rows['stop'][-1])}"
             lines.append(f"MMS{probe}: {counted(len(rows), 'interval')}, {extent}: {amounts}.")
-    for noun, many in (("note", contents.notes), ("marker", contents.markers)):
-        if many:
-            lines.append(f"{counted(len(many), noun)}.")
+    events = [(each.probe, each.time, each.time) for each in contents.markers]
+    events += [(each.probe, each.start, each.stop) for each in contents.notes if contents.is_track]
+    for probe in sorted({row[0] for row in events}):
+        _, starts, stops = zip(*(row for row in events if row[0] == probe), strict=True)
+        count = counted(len(starts), "marker" if contents.markers else "band")
+        lines.append(f"MMS{probe}: {count}, {utc.show(min(starts))} to {utc.show(max(stops))}.")
+    if contents.notes and not contents.is_track:
+        lines.append(f"{counted(len(contents.notes), 'note')}.")
     return [*lines, *contents.remarks]

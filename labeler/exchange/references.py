@@ -38,6 +38,7 @@ class Reference:
     markers: Array
     """Rows of time, direction, and an index into `kinds`, in time order."""
     kinds: Sequence[str]
+    """These and the notes end with a line for each of the list's other columns."""
     note_spans: Array
     notes: Sequence[str]
 
@@ -50,7 +51,8 @@ class Reference:
         return rows
 
     def summary(self) -> str:
-        parts = {"interval": self.intervals, "marker": self.markers, "note": self.note_spans}
+        noted = "note" if len(self.intervals) else "band"
+        parts = {"interval": self.intervals, "marker": self.markers, noted: self.note_spans}
         counts = [counted(len(rows), noun) for noun, rows in parts.items() if len(rows)]
         return ", ".join([f"MMS{self.probe}", *counts])
 
@@ -117,12 +119,15 @@ class References:
 def _packed(contents: Contents, probe: int) -> tuple[str | bytes, ...]:
     markers = [each for each in contents.markers if each.probe == probe]
     notes = [each for each in contents.notes if each.probe == probe]
-    kinds = {kind: n for n, kind in enumerate(dict.fromkeys(each.kind for each in markers))}
+    texts: dict[str, int] = {}
+    rows = [
+        (m.time, texts.setdefault(m.kind + m.details, len(texts)), m.direction) for m in markers
+    ]
     return (
         json.dumps([astuple(each) for each in contents.classes]),
         packed(contents.of_probe(probe)),
-        np.array([(m.time, kinds[m.kind], m.direction) for m in markers], _MARKER).tobytes(),
-        json.dumps(list(kinds)),
+        np.array(rows, _MARKER).tobytes(),
+        json.dumps(list(texts)),
         np.array([(note.start, note.stop) for note in notes], _SPAN).tobytes(),
         json.dumps([note.text for note in notes]),
     )

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any, Final
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QComboBox, QFileDialog, QTreeWidget, QTreeWidgetItem
+from PyQt6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QTreeWidget, QTreeWidgetItem
 
+from app.window.exchange.columns import ColumnTable
 from app.window.shell import Shell
 from app.window.state.jobs import Job
 from app.window.widgets.forms import FormDialog, PathField
+from labeler.exchange.formats.rows import FROM_TEXT
 from labeler.exchange.importing import ImportPlan, describe
 from labeler.words import counted
 
@@ -31,8 +33,14 @@ _MODES: Final = {
 }
 _LISTED_CONFLICTS: Final = 200
 _HINTS: Final = {
-    "Import": "A label CDF, a CSV list, or an AMDA, VOTable or SciQLop catalogue.",
+    "Import": "A label CDF, a list as text or .xlsx, or an AMDA, VOTable or SciQLop catalogue.",
     "Merge": "A colleague's project (its folder, or project.sqlite), or an export of it.",
+}
+_REMEDIES: Final = {
+    "columns": ". Choose its role in the table.",
+    "label": ". Choose a class, give a column the role 'label', or take it as a reference track.",
+    "time-zone": ". Type the time zone of its times, or UTC.",
+    "": "",
 }
 
 
@@ -45,6 +53,7 @@ class ImportDialog(FormDialog):
         self._session, self._verb = window.session, verb
         self._job: Job | None = None
         self._plan: ImportPlan | None = None
+        self._previewed = self._as_reference = False
         self._scratch = tempfile.TemporaryDirectory()
         self.path = PathField(self._browse)
         self.mode, self.probe, self.label = QComboBox(), QComboBox(), QComboBox()
@@ -55,6 +64,9 @@ class ImportDialog(FormDialog):
         self.label.addItem("Choose a class", "")
         for each in self._session.classes:
             self.label.addItem(f"{each.token}: {each.name}", each.token)
+        self.label.addItem("Guess it from the words of each note", FROM_TEXT)
+        self.zone, self.columns = QLineEdit(), ColumnTable()
+        self.zone.setPlaceholderText("UTC, or another such as Europe/Berlin or +08:00")
         self.conflicts = QTreeWidget()
         self.conflicts.setHeaderLabels(["Spacecraft", "Start, UTC", "Stop", "Mine", "Theirs"])
         self.conflicts.setRootIsDecorated(False)
@@ -64,12 +76,16 @@ class ImportDialog(FormDialog):
         self.form.addRow("&Take it" if verb == "Import" else "&Conflicts", self.mode)
         self.form.addRow("&Spacecraft", self.probe)
         self.form.addRow("C&lass", self.label)
+        self.form.addRow("Time &zone", self.zone)
+        self.form.addRow(self.columns)
         self.button = self.add_button("Preview", self._go_on)
         self.path.edit.textChanged.connect(self._start_over)
         self.path.button.clicked.connect(self._browsed)
-        self.mode.currentIndexChanged.connect(self._show_preview)
-        self.probe.currentIndexChanged.connect(self._forget)
-        self.label.currentIndexChanged.connect(self._forget)
+        self.mode.currentIndexChanged.connect(self._mode_changed)
+        self.probe.currentIndexChanged.connect(self._read_again)
+        self.label.currentIndexChanged.connect(self._read_again)
+        self.columns.changed.connect(self._read_again)
+        self.zone.textChanged.connect(self._forget)
         self._start_over()
         self.order_tabs()
 
@@ -81,9 +97,25 @@ class ImportDialog(FormDialog):
             self.button.click()
 
     def _start_over(self) -> None:
+        self._previewed = False
         self.label.setCurrentIndex(0)
-        self.form.setRowVisible(self.label, False)
+        self.zone.clear()
+        self.columns.forget()
+        for field in (self.label, self.zone, self.columns):
+            self.form.setRowVisible(field, False)
         self._forget()
+
+    def _read_again(self) -> None:
+        self._forget()
+        if self._previewed:
+            self._read()
+
+    def _mode_changed(self) -> None:
+        """A file is read in another way for a reference track."""
+        if self._as_reference != (self.mode.currentData() == "reference"):
+            self._read_again()
+        else:
+            self._show_preview()
 
     def _forget(self) -> None:
         if job := self._job:
@@ -103,10 +135,17 @@ class ImportDialog(FormDialog):
             self._read()
 
     def _mode(self, plan: ImportPlan) -> str:
-        return "reference" if plan.contents.markers else str(self.mode.currentData())
+        return "reference" if plan.contents.is_track else str(self.mode.currentData())
 
     def _read(self) -> None:
         session, path = self._session, self.path.value(Path.cwd())
+        self._previewed, self._as_reference = True, self.mode.currentData() == "reference"
+        options = {
+            "label": self.label.currentData(),
+            "columns": self.columns.chosen(),
+            "time_zone": self.zone.text().strip(),
+            "reference": self._as_reference,
+        }
         job = self._job = session.jobs.start(
             "import",
             f"{self._verb} of {path.name}",
@@ -115,7 +154,7 @@ class ImportDialog(FormDialog):
             probe=self.probe.currentIndex() or None,
             shown=session.probe,
             merge=self._verb == "Merge",
-            label=self.label.currentData(),
+            options=options,
             plan_file=Path(self._scratch.name, "plan"),
         )
         self.explain("Reading…")
@@ -137,12 +176,16 @@ class ImportDialog(FormDialog):
     def _hear(self, kind: str, value: Any) -> None:
         if self.sender() is not self._job:
             return
-        self._job = None
-        if kind == "needs-label":
-            self.form.setRowVisible(self.label, True)
-            self.label.setFocus()
-            value = "The list has times but no labels. Choose the class of its intervals."
-        self.complain(value)
+        if kind == "columns":
+            self.columns.show_columns(value)
+            self.form.setRowVisible(self.zone, True)
+            self.form.setRowVisible(self.columns, True)
+            return
+        self._job, (cause, wanted) = None, value
+        if field := {"label": self.label, "time-zone": self.zone}.get(wanted):
+            self.form.setRowVisible(field, True)
+            field.setFocus()
+        self.complain(cause + _REMEDIES[wanted])
 
     def _show_preview(self) -> None:
         if not (plan := self._plan):
@@ -150,15 +193,15 @@ class ImportDialog(FormDialog):
         mode, contents = self._mode(plan), plan.contents
         count = 0 if mode == "reference" else plan.conflict_count
         lines = describe(contents) if mode == "reference" else plan.summary()
-        if contents.markers:
-            lines.append("Markers are kept as a reference track.")
+        if contents.is_track:
+            lines.append("It has no classes, so it is kept as a reference track.")
         elif count:
             fate = {"theirs": "will be replaced", "mine": "will stay"}.get(mode, "will be reviewed")
             listed = f" The first {_LISTED_CONFLICTS}:" if count > _LISTED_CONFLICTS else ""
             lines.append(f"Your labels {fate} in {counted(count, 'place')}.{listed}")
         if contents.span and not self._meets_data(*contents.span):
             lines.append("None of it falls on the data that are open, so it will not show yet.")
-        self.form.setRowVisible(self.mode, not contents.markers)
+        self.form.setRowVisible(self.mode, self._as_reference or not contents.is_track)
         self.conflicts.setVisible(bool(count))
         self.button.setText(self._verb)
         self.explain("\n".join(lines))

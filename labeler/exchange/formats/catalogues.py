@@ -1,5 +1,6 @@
 """The catalogue formats of AMDA and SciQLop. Their first two columns are start and stop."""
 
+import io
 import json
 import re
 import uuid
@@ -7,7 +8,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final
-from xml.parsers import expat
+from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
 import numpy as np
@@ -19,9 +20,8 @@ from labeler.exchange.formats.istp import SIMULATED_WARNING
 from labeler.exchange.formats.sheet import Sheet, check_size
 from labeler.identity import author_name
 
-MAX_DEPTH: Final = 20
 _NAMESPACE: Final = uuid.UUID("6f1f3d0e-8f0b-4b43-9d55-0d4d2c1e7a51")
-_ESCAPED: Final = "Text: backslash escapes, as in JSON;"
+ESCAPED: Final = "Text: backslash escapes, as in JSON;"
 """Says in the header that line breaks, quotes and control characters are written that way."""
 _UNWRITABLE = re.compile(r'[\\"\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]|^ | $')
 _ESCAPE = re.compile(r"\\(?:u(?!d[89a-f])([0-9a-f]{4})|([n\\]))")
@@ -46,7 +46,7 @@ class Catalogue:
     def header(self) -> list[str]:
         about = SIMULATED_WARNING if self.simulated else "Made with MMS Labeler"
         name, contact = (_escaped(text).replace(";", ",") for text in (self.name, author_name()))
-        return [f"Name: {name};", f"Description: {about};", f"Contact: {contact};", _ESCAPED]
+        return [f"Name: {name};", f"Description: {about};", f"Contact: {contact};", ESCAPED]
 
 
 def _escaped(text: str) -> str:
@@ -54,17 +54,11 @@ def _escaped(text: str) -> str:
     return _UNWRITABLE.sub(lambda found: short.get(found[0], rf"\u{ord(found[0]):04x}"), text)
 
 
-def unescaped(sheet: Sheet) -> Sheet:
+def unescaped(text: str) -> str:
     def character(found: re.Match[str]) -> str:
         return chr(int(found[1], 16)) if found[1] else found[2].replace("n", "\n")
 
-    if _ESCAPED not in sheet.preamble:
-        return sheet
-    columns = {
-        name: [_ESCAPE.sub(character, cell) if "\\" in cell else cell for cell in cells]
-        for name, cells in sheet.columns.items()
-    }
-    return Sheet(sheet.format, columns, sheet.places, sheet.unit, sheet.preamble)
+    return _ESCAPE.sub(character, text) if "\\" in text else text
 
 
 def _formatted(cells: Sequence[str], form: Any) -> list[str]:
@@ -140,85 +134,50 @@ def write_sciqlop(path: Path, catalogue: Catalogue) -> None:
 
 
 def read_sciqlop(text: str) -> Sheet:
-    bare = re.sub(r"[^\[\]{}]+", "", re.sub(r'"[^"]*"', "", re.sub(r"\\.", "", text)))
-    steps = np.where(np.isin(np.frombuffer(bare.encode(), np.uint8), list(b"[{")), 1, -1)
-    if steps.cumsum().max() > MAX_DEPTH:
-        raise LabelerError(f"it is nested more than {MAX_DEPTH} deep, which is the limit")
     try:
         events = json.loads(text)["events"]
         names = dict.fromkeys(["start", "stop", *(name for event in events for name in event)])
         check_size(len(events), len(names))
-        columns = {name: [_cell(event.get(name)) for event in events] for name in names}
+        headings = [name for name in names if name != "uuid"]
+        columns = [[_cell(event.get(name)) for event in events] for name in headings]
     except json.JSONDecodeError as error:
         raise LabelerError(f"line {error.lineno}: it is not valid JSON ({error.msg})") from None
-    except (KeyError, TypeError, AttributeError, ValueError):
+    except (KeyError, TypeError, AttributeError, ValueError, RecursionError):
         raise LabelerError("it is JSON, but not a SciQLop catalogue with 'events'") from None
-    return Sheet("SciQLop catalogue", columns, range(1, len(events) + 1), "event")
+    return Sheet("SciQLop catalogue", headings, columns, range(1, len(events) + 1), "event")
 
 
 def _cell(value: object) -> str:
     # JSON may hold half of a surrogate pair, which no file or database takes.
-    return "" if value is None else str(value).encode("utf-8", "replace").decode()
+    return "" if value in (None, []) else str(value).encode("utf-8", "replace").decode()
 
 
-class _VoTable:
-    """Collects the one table of a VOTable, and refuses what could blow up in memory."""
-
-    def __init__(self) -> None:
-        self.names: list[str] = []
-        self.rows: list[list[str]] = []
-        self.lines: list[int] = []
-        self.description = ""
-        self._text: list[str] = []
-        self._depth = self._tables = 0
-        self.parser = expat.ParserCreate()
-        self.parser.buffer_text = True
-        self.parser.StartElementHandler, self.parser.EndElementHandler = self._start, self._end
-        self.parser.CharacterDataHandler = self._text.append
-        self.parser.EntityDeclHandler = self._refuse_entity
-
-    def _refuse_entity(self, *_: object) -> None:
+def read_votable(text: str) -> Sheet:
+    if "<!ENTITY" in text:
         raise LabelerError("it declares XML entities, which are not read")
-
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2]
-        self._text.clear()
-        self._depth += 1
-        if self._depth > MAX_DEPTH:
-            raise LabelerError(f"it is nested more than {MAX_DEPTH} deep, which is the limit")
-        if self._depth == 1 and tag != "VOTABLE":
-            raise LabelerError("it is a web page or other XML, not a VOTable")
-        if tag == "TR":
-            self.rows.append([])
-            self.lines.append(self.parser.CurrentLineNumber)
-            check_size(len(self.rows), len(self.names))
-        elif tag == "FIELD":
-            role = {"time.start": "start", "time.end": "stop"}.get(attributes.get("ucd", ""))
-            self.names.append(role or attributes.get("name") or attributes.get("ID", ""))
-        elif tag == "TABLE":
-            self._tables += 1
-        if self._tables > 1 or tag in ("BINARY", "BINARY2", "FITS"):
-            raise LabelerError("only a VOTable with one table, written as TABLEDATA, is read")
-
-    def _end(self, tag: str) -> None:
-        tag = tag.rpartition(":")[2]
-        self._depth -= 1
-        if tag == "TD" and self.rows:
-            self.rows[-1].append("".join(self._text))
-        elif tag == "DESCRIPTION":
-            self.description += "".join(self._text)
-
-
-def read_votable(content: bytes) -> Sheet:
-    table = _VoTable()
+    headings, cells, rows, description, tables = [], list[str](), 0, "", 0
     try:
-        table.parser.Parse(content, True)
-    except (expat.ExpatError, LookupError, ValueError) as error:
-        raise LabelerError(f"it is not valid XML ({error})") from None
-    for row, line in zip(table.rows, table.lines, strict=True):
-        if len(row) != len(table.names):
-            raise LabelerError(
-                f"line {line}: it has {len(row)} cells for {len(table.names)} fields"
-            )
-    columns = {name: [row[n] for row in table.rows] for n, name in enumerate(table.names)}
-    return Sheet("VOTable", columns, table.lines, preamble=table.description)
+        for _, element in ElementTree.iterparse(
+            io.BytesIO(text.encode()), parser=ElementTree.XMLParser(encoding="utf-8")
+        ):
+            tag = element.tag.rpartition("}")[2]
+            if tag == "FIELD":
+                role = {"time.start": "start", "time.end": "stop"}.get(element.get("ucd", ""))
+                headings.append(role or element.get("name") or element.get("ID", ""))
+            elif tag == "DESCRIPTION":
+                description += element.text or ""
+            elif tag == "TR":
+                check_size(rows := rows + 1, len(headings))
+                if len(element) != len(headings):
+                    raise LabelerError(f"row {rows}: its cells are not one for each field")
+                cells += (cell.text or "" for cell in element)
+                element.clear()
+            if (tables := tables + (tag == "TABLE")) > 1 or tag in ("BINARY", "BINARY2", "FITS"):
+                raise LabelerError("only a VOTable with one table, written as TABLEDATA, is read")
+    except (ElementTree.ParseError, ValueError) as error:
+        raise LabelerError(f"it is not a VOTable: it is not valid XML ({error})") from None
+    if tag != "VOTABLE":
+        raise LabelerError("it is a web page or other XML, not a VOTable")
+    cells = list(map(unescaped, cells)) if ESCAPED in description else cells
+    columns = [cells[number :: len(headings)] for number in range(len(headings))]
+    return Sheet("VOTable", headings, columns, range(1, rows + 1), "row", description)

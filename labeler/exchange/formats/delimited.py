@@ -1,33 +1,29 @@
 """Rows of text with a separator: CSV as we write it, and as people type or save it."""
 
 import csv
-import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice, pairwise, takewhile
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Final
 
-from labeler import utc
 from labeler.errors import LabelerError
-from labeler.exchange.formats.sheet import Sheet, check_size, column_key
+from labeler.exchange.formats.catalogues import ESCAPED, unescaped
+from labeler.exchange.formats.headings import TIME_ROLES, role_of
+from labeler.exchange.formats.sheet import Sheet, check_size
 from labeler.exchange.formats.spreadsheet import as_text, from_text
+from labeler.exchange.formats.times import ANY_TIME, CLOCK
 
 MAX_PREAMBLE_LINES: Final = 600
-_SEPARATORS: Final = ",;\t| "
 _COMMENTS: Final = ("#", "%")
-_HEADERS: Final = (
-    {"start", "stop"},
-    {"time", "label"},
-    {"time", "class"},
-    {"time", "direction"},
-    {"time", "kind"},
-    {"taistarttime", "taiendtime"},
-)
-_AMDA_COLUMN = re.compile(r"^#\s*Parameter \d+:.*?name:([^;\n]*)", re.MULTILINE)
-_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}[\d\s:./TZ]*")
-_DAY_AND_CLOCK = re.compile(r"\d{4}-\d\d-\d\d/\d\d?:\d\d[\d:.Z+-]*")
-_CLOCK = re.compile(r"\s*\d\d?:\d\d")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_TIME = re.compile(ANY_TIME, re.IGNORECASE)
+_AMDA_COLUMN = re.compile(r"#\s*Parameter \d+:.*?name: *([^;\r\n]*)")
+# Where spaces part the cells, they also lie inside times and their headings.
+_SPACED: Final = rf"\d[\d./-]{{7,9}}(?: +|[T/]){CLOCK}(?:[+-][\d:]+)?(?!\S)"
+_WORD = re.compile(rf'"([^"]*)"|({_SPACED}(?: - {_SPACED})?|\S+(?: (?:time\b|date\b|\(.*?\)))*)')
 
 
 def write_csv(path: Path, columns: Mapping[str, Sequence[str]]) -> None:
@@ -38,164 +34,124 @@ def write_csv(path: Path, columns: Mapping[str, Sequence[str]]) -> None:
         table.writerows(zip(*(map(as_text, c) for c in columns.values()), strict=True))
 
 
-def read_delimited(text: str) -> Sheet:
-    """Whatever stands above the header, or above the first row of times, is a title."""
-    check_size(max(text.count("\n"), text.count("\r")) - MAX_PREAMBLE_LINES, 1)
-    stream = io.StringIO(text, newline="")
-    lines = list(islice(stream, MAX_PREAMBLE_LINES))
-    filled = [(number, line) for number, line in enumerate(lines) if line.strip(",;\t| \r\n")]
-    for (number, line), (_, below) in pairwise([*filled, (0, "")]):
-        # A title may itself hold a range of dates, or the words start and stop.
-        if not below.startswith(_COMMENTS) and _header(below) and not _DATE.search(below):
-            continue
-        if found := _header(line):
-            stream.seek(len(preamble := "".join(lines[:number])) + len(line))
-            return _sheet(stream, *found, number + 2, preamble)
-        if separator := _first_row(line):
-            # With no header, a first row that has one bad time must not pass for a title.
-            titles = list(takewhile(lambda title: not _times(title).get(separator), lines))
-            stream.seek(len(preamble := "".join(titles)))
-            header = _other_header(preamble, separator)
-            return _sheet(stream, separator, header, len(titles) + 1, preamble)
-    preamble = "".join(lines)
-    if _AMDA_COLUMN.search(preamble):
-        return _sheet(stream, " ", [], 0, preamble)
-    raise LabelerError(
-        "it is not a list of labels: no header with 'start' and 'stop', and no row that begins "
-        "with a time, was found. Begin it with a line such as start,stop,label"
-    )
-
-
-def _splits(line: str) -> Iterator[tuple[str, list[str]]]:
-    for separator in _SEPARATORS:
-        if separator in line:
-            short = line[:20_000].strip("\r\n")
-            cells = next(csv.reader([short], delimiter=separator, skipinitialspace=True))
-            yield separator, _whole_times(cells, separator)
-
-
-def _whole_times(cells: list[str], separator: str) -> list[str]:
-    """Where spaces part the cells, they also part the start's and the stop's day from its time."""
-    for place in (0, 1) if separator == " " else ():
-        if _DAY_AND_CLOCK.fullmatch(time := "/".join(cells[place : place + 2])):
-            cells[place : place + 2] = [time]
-    return cells
-
-
-def _header(line: str) -> tuple[str, list[str]] | None:
-    for separator, cells in _splits(line.lstrip("#%")):
-        keys = [column_key(cell) for cell in cells]
-        # A sentence may hold these words too, but a header of single words begins with them.
-        if any(names <= set(keys[:2] if separator == " " else keys) for names in _HEADERS):
-            return separator, cells
-    return None
-
-
-def _other_header(preamble: str, separator: str) -> list[str]:
-    """The line above the rows, if it names the label's column, whatever it calls the times."""
-    above = "".join(preamble.strip().splitlines()[-1:])
-    cells = dict(_splits(above)).get(separator, []) if separator != " " else []
-    if not {"label", "class"} & {*map(column_key, cells[2:])}:
-        return []
-    # Their own names may tell a time zone.
-    start, stop = (re.sub(r"[()]", "", cell[:100]) for cell in cells[:2])
-    return [f"start ({start})", f"stop ({stop})", *cells[2:]]
-
-
-def _times(line: str) -> dict[str, int]:
-    """For each separator, how many of the first two cells are times."""
-    splits = _splits("" if line.startswith(_COMMENTS) else line)
-    return {
-        separator: sum(
-            _is_time(cell) and (separator != " " or cell[10:11] in ("T", "/")) for cell in cells[:2]
-        )
-        for separator, cells in splits
-    }
-
-
-def _first_row(line: str) -> str | None:
-    """The separator, if the line is a row: two times, or IRFU's time and flag."""
-    flagged = re.fullmatch(r"\S+(\s)\s*\d\s*", line)
-    counts = _times(line).items()
-    return next(
-        (s for s, times in counts if times == 2 or (times and flagged and s == flagged[1])), None
-    )
-
-
-def _is_time(cell: str) -> bool:
-    """Also one that is mistyped or ambiguous, so that its row is refused and not passed over."""
-    try:
-        utc.parse(cell[:100])
-    except LabelerError as error:
-        return "ambiguous" in str(error) or bool(_DATE.fullmatch(cell))
-    return True
-
-
-def _sheet(
-    stream: io.StringIO, separator: str, header: list[str], first_line: int, preamble: str
-) -> Sheet:
-    rows, places = _rows(stream, separator, first_line, header)
-    declared = _AMDA_COLUMN.findall(preamble)
-    amda = not header and separator == " " and bool(declared)
-    width, titled = max(map(len, rows), default=0), list(filter(None, header))
-    check_size(len(rows), len(header) or width)
-    if separator == "\t" and header[:1] == titled[:1] and width <= len(titled):
-        header = titled  # Further tabs only line the headings up with the long times.
-    if amda:
-        header = ["start", "stop", *declared]
-    if not header:
-        header = [str(number + 1) for number in range(width)]
-    for row, place in zip(rows, places, strict=True):
-        if len(row) > len(header) and column_key(header[-1]) in ("note", "discussion"):
-            row[len(header) - 1 :] = [f"{separator} ".join(filter(None, row[len(header) - 1 :]))]
-        if len(row) != len(header):
-            if any(cell.strip() for cell in row[len(header) :]):
-                raise LabelerError(
-                    f"line {place}: it has {len(row)} cells and the header has {len(header)}; "
-                    f"put text that holds '{separator}' in double quotes"
-                )
-            row[:] = (row + [""] * len(header))[: len(header)]
-    named = [heading.strip() for heading in header]
-    if twice := next((h for n, h in enumerate(named) if h and h in named[:n]), None):
-        raise LabelerError(f"it has two columns named '{twice[:60]}'; rename one")
-    cells: list[Sequence[str]] = list(zip(*rows, strict=True)) or [()] * len(named)
-    for number, (days, clocks) in enumerate(pairwise(cells)):
-        # A spreadsheet may have the day in one column and the time of day in the next.
-        timed = column_key(named[number]) in ("start", "stop")
-        if timed and any(map(_CLOCK.match, clocks)) and all(":" not in day for day in days):
-            cells[number] = tuple(map(" ".join, zip(days, clocks, strict=True)))
-            named[number + 1] = ""
-    columns = {
-        heading: [from_text(cell) if cell[:1] == "'" and not amda else cell for cell in column]
-        for heading, column in zip(named, cells, strict=True)
-        if heading
-    }
-    return Sheet("AMDA text" if amda else "CSV", columns, places, preamble=preamble)
-
-
-def _is_comment(row: list[str], header: list[str]) -> bool:
-    """A label, a note or a spreadsheet's #VALUE! may begin with the same sign."""
-    if not row[0].startswith(_COMMENTS):
-        return False
-    timed = not header or column_key(header[0]) in ("start", "time")
-    return not any(row[1:]) or (timed and not re.fullmatch(r"#[#A-Z/0!?]+", row[0]))
-
-
-def _rows(
-    stream: io.StringIO, separator: str, first_line: int, header: list[str]
-) -> tuple[list[list[str]], list[int]]:
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
-    rows, places, line = [], [], first_line
+def _records(
+    lines: Iterable[str], separator: str, first: int = 0
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line and its cells. An empty separator is any space. Line 0 may be a title."""
+    if not separator:
+        yield from enumerate(([a or b for a, b in _WORD.findall(line)] for line in lines), first)
+        return
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=first > 0)
+    line = first
     try:
         for row in reader:
-            if "".join(row).strip() and row != header and not _is_comment(row, header):
-                rows.append(_whole_times(row, separator))
-                places.append(line)
-                check_size(len(rows), len(row))
-            line = first_line + reader.line_num
+            yield line, row
+            line = first + reader.line_num
     except csv.Error as error:
         cause = "a double quote is unclosed or out of place"
         if "limit" in str(error):
             cause = f"a cell is over the limit of {csv.field_size_limit():,} characters"
         raise LabelerError(f"line {line}: {cause}") from None
-    return rows, places
+
+
+def _split(line: str, separator: str) -> list[str]:
+    [(_, cells)] = _records([line[:10_000].lstrip("#%")], separator)
+    return [cell.strip() for cell in cells]
+
+
+def _times(cells: list[str]) -> set[int]:
+    return {number for number, cell in enumerate(cells) if _TIME.fullmatch(cell[:200])}
+
+
+def _understood(cells: list[str]) -> int:
+    """How many of a line's cells are known headings, if one of them is about time."""
+    roles = [role_of(cell) for cell in cells if not cell[:1].isdigit()]
+    return len(roles) - roles.count("other") if {*roles} & {*TIME_ROLES} else 0
+
+
+def _separator(head: list[str]) -> str:
+    """The one that sets the most times and headings apart. Spaces count half: any text has them."""
+    lines = [line for line in head if not line.startswith(_COMMENTS) and line.strip()] or head[-1:]
+
+    def merit(separator: str) -> tuple[float, int]:
+        rows = [_split(line, separator) for line in lines[:10] + lines[10:][-10:]]
+        found = sum(len(_times(row)) + _understood(row) for row in rows)
+        return found if separator else found / 2, sum(len(row) > 1 for row in rows if separator)
+
+    return max(["\t", ";", "|", ",", ""], key=merit)
+
+
+def _header(head: list[str], separator: str) -> tuple[list[str], int]:
+    """The headings, all empty if there is no header, and the index of the line that has them."""
+    rows = {n: cells for n, line in enumerate(head) if any(cells := _split(line, separator))}
+    plain = [n for n in rows if not head[n].startswith(_COMMENTS)]
+    timed = max((_times(rows[n]) for n in plain[::-1][:10]), key=len, default=set())
+    data = [n for n in plain if timed & _times(rows[n])]
+    filled = {n: sum(map(bool, cells)) for n, cells in rows.items()}
+    widths = [len(rows[n]) for n in data]
+
+    def merit(n: int) -> tuple[int, int]:
+        # A sentence or a comment may hold the same words, but then it does not fit the rows.
+        known = _understood(rows[n])
+        fits = len(rows[n]) in widths or (known == filled[n] <= max(widths, default=known))
+        return known if fits or (separator and n in plain) else 0, filled[n]
+
+    best = max(sorted(rows.keys() - data), key=merit, default=0)
+    if best in rows and best not in data and merit(best)[0]:
+        for n in (n for n in data if n < best):
+            if filled[n] > len(timed) or re.search(r"\d:\d", rows[n][min(timed)]):
+                raise LabelerError(f"line {n + 1}: it looks like a row, but is above the header")
+        aligned = separator == "\t" and rows[best][0] and filled[best] == max(widths, default=0)
+        return list(filter(None, rows[best])) if aligned else rows[best], best
+    if not data:
+        raise LabelerError(
+            "it is not a list: it has no header with a start, and no row with a time"
+        )
+    above = max((n for n in rows if n < data[0] and (separator or n in plain)), default=None)
+    if above is not None and len(rows[above]) >= min(widths) and filled[above] > len(timed) // 2:
+        return rows[above], above
+    return [""] * max(widths), data[0]
+
+
+def _is_comment(row: list[str], headings: list[str]) -> bool:
+    """A label, a note or a spreadsheet's #VALUE! may begin with the same sign."""
+    timed = not any(headings) or role_of(headings[0]) in TIME_ROLES
+    return not any(row[1:]) or (timed and not re.fullmatch(r"#[#A-Z/0!?]+", row[0]))
+
+
+def read_delimited(text: str, format: str = "CSV") -> Sheet:
+    head = [line[0] for line in islice(_LINE.finditer(text), MAX_PREAMBLE_LINES)]
+    if amda := [found[1] for found in map(_AMDA_COLUMN.match, head) if found]:
+        format, separator, headings = "AMDA text", " ", ["start", "stop", *amda]
+        above = first = next((n for n, line in enumerate(head) if line[0] != "#"), len(head))
+    else:
+        headings, above = _header(head, separator := _separator(head))
+        first = above + any(headings)
+    preamble, width, places = "".join(head[:above]), len(headings), array("i")
+    open_ended = not any(headings) or role_of(headings[-1]) == "note"
+    # The cache also lets equal cells share one string, which saves most of the memory.
+    clean = lru_cache(4096)(unescaped if ESCAPED in preamble else str if amda else from_text)
+    cells: list[str] = []
+    lines = (line[0] for line in islice(_LINE.finditer(text), first, None))
+    check_size(max(text.count("\n"), text.count("\r")) - MAX_PREAMBLE_LINES, width)
+    for place, row in _records(lines, separator, first + 1):
+        if not (row and row[0][:1].isdigit()) and (
+            not "".join(row).strip(" \t-=")
+            or row == headings
+            or (row[0].startswith(_COMMENTS) and _is_comment(row, headings))
+        ):
+            continue
+        if len(row) != width:
+            if open_ended and len(row) > width:
+                row[width - 1 :] = [f"{separator} ".join(filter(None, row[width - 1 :]))]
+            if "".join(row[width:]).strip():
+                raise LabelerError(
+                    f"line {place}: it has {len(row)} cells and the header has {width}; "
+                    f"put text that holds '{separator or ' '}' in double quotes"
+                )
+            row = (row + [""] * width)[:width]
+        cells += map(clean, row)
+        places.append(place)
+    check_size(len(places), width)
+    columns = [cells[number::width] for number in range(width)]
+    return Sheet(format, headings, columns, places, preamble=preamble)

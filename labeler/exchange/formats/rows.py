@@ -1,23 +1,36 @@
-"""What the columns of a list of intervals, samples or events mean."""
+"""The rows of a list as intervals, samples, markers or the bands of a reference track."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Final
 
 import numpy as np
 
-from labeler import utc
 from labeler.arrays import Array, Epochs
-from labeler.classes import IF, MSH, MSP, REGIONS, SW, TOKENS, UNK, UNLABELLED, RegionClass
+from labeler.classes import (
+    DEFAULT_CLASSES,
+    IF,
+    MSH,
+    MSP,
+    REGIONS,
+    SW,
+    TOKENS,
+    UNK,
+    UNLABELLED,
+    RegionClass,
+)
 from labeler.errors import LabelerError, option
 from labeler.exchange.contents import ANY_PROBE, Contents, Marker, SampleLabels
-from labeler.exchange.formats.sheet import Sheet
+from labeler.exchange.formats.sheet import Sheet, Unclear
 from labeler.identity import author_name
 from labeler.labels.intervals import Intervals, Origin, Provenance, intervals
 from labeler.project.class_table import FIRST_OWN_CODE, MOST_CLASSES, suggest_colour
 from labeler.project.notes import Note
+from labeler.project.provenance_table import ProvenanceList
 
+FROM_TEXT: Final = "from-text"
+"""As the class of a list, it asks for regions to be guessed from the notes."""
 _OTHER_NAMES: Final = {
     SW: ("solarwind",),
     IF: ("ionforeshock", "foreshock", "fs"),
@@ -27,21 +40,23 @@ _OTHER_NAMES: Final = {
     UNLABELLED: ("", "unlabelled", "unlabeled"),
 }
 _YES_NO: Final = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-
-class NeedsLabel(LabelerError):
-    """The list has times, but does not say what class they are."""
+_DIRECTIONS: Final = {"1": 1, "+1": 1, "inbound": 1, "-1": -1, "−1": -1, "outbound": -1}
 
 
 @dataclass(frozen=True)
 class Reading:
-    """What is known before a file is read."""
+    """How a file is to be read. `read_labels` fills in its name and the classes."""
 
-    name: str
-    """The file's."""
-    classes: Sequence[RegionClass]
     label: str = ""
     """The class of a list that has no column for it."""
+    columns: str = ""
+    time_zone: str = ""
+    reference: bool = False
+    """Then a list needs no class, and keeps its other columns as text."""
+    preview: Callable[[list[list[str]]], None] | None = None
+    """Is given `Sheet.preview`, before any role or row is refused."""
+    name: str = ""
+    classes: Sequence[RegionClass] = DEFAULT_CLASSES
 
     def imported(self, author: str = "") -> Provenance:
         return Provenance(Origin.IMPORTED, self.name, author or author_name())
@@ -75,36 +90,15 @@ def class_code(word: str, classes: Sequence[RegionClass]) -> int:
 
 def probes_of(sheet: Sheet) -> Array:
     def probe(cell: str) -> int:
-        found = re.fullmatch(r"(?:mms[ _-]?)?([1-4])(?:[.,]0*)?|", cell.lower())
-        if not found:
-            raise LabelerError(f"'{cell[:60]}' is not a spacecraft; write 1 to 4")
+        if not (found := re.fullmatch(r"(?:mms[ _-]?)?([1-4])(?:[.,]0*)?|", cell.lower())):
+            raise sheet.unclear(sheet.having("probe")[0], f"has '{cell[:60]}', not a spacecraft")
         return int(found[1] or ANY_PROBE)
 
-    probes = np.array(sheet.convert(probe, "probe"), np.int8)
-    named = np.unique(probes[probes != ANY_PROBE])
+    probes = np.array(sheet.convert(probe, sheet.text("probe")), np.int8)
+    named = np.flatnonzero(np.bincount(probes)[1:]) + 1
     if len(named) > 1 and ANY_PROBE in probes:
         raise sheet.error(int(probes.argmin()), "the spacecraft is missing")
     return np.full_like(probes, named[0]) if len(named) == 1 else probes
-
-
-def spans_of(sheet: Sheet) -> tuple[Epochs, Epochs]:
-    start, stop = _exact_times(sheet, "start"), _exact_times(sheet, "stop")
-    for row in np.flatnonzero(stop <= start)[:1]:
-        cause = f"the stop, {utc.show(stop[row])}, is not after the start, {utc.show(start[row])}"
-        raise sheet.error(row, cause)
-    return start, stop
-
-
-def _exact_times(sheet: Sheet, name: str, exact_name: str = "") -> Epochs:
-    """With the nanoseconds that a catalogue's own times lack, unless those have been moved."""
-    times, exact_name = sheet.times(name), exact_name or f"{name}_tt2000"
-    if not sheet.has(exact_name):
-        return times
-    whole = re.compile(r"\d{1,18}", re.ASCII)
-    cells = sheet[exact_name]
-    exact = np.array([int(cell) if whole.fullmatch(cell) else 0 for cell in cells], np.int64)
-    moved = np.abs(utc.to_datetime64(exact) - utc.to_datetime64(times)) >= np.timedelta64(1, "ms")
-    return np.where(moved, times, exact)
 
 
 def _classes(sheet: Sheet, known: Sequence[RegionClass]) -> list[RegionClass]:
@@ -127,51 +121,39 @@ def _classes(sheet: Sheet, known: Sequence[RegionClass]) -> list[RegionClass]:
             colour = colour or suggest_colour(classes)
             classes.append(RegionClass(code, token, name or token, colour, "", region))
 
-    if sheet.has("class", "label", "p_sw"):
-        sheet.convert(define, "label", "class", "class_name", "class_colour")
-    elif sheet.has("parent"):
-        sheet.convert(define, "parent", "label", "class_name", "class_colour")
+    if sheet.has("parent"):
+        about = sheet["classname"], sheet["classcolour"]
+        sheet.convert(define, sheet["parent"], sheet.text("label"), *about)
     return classes
 
 
-def _codes(sheet: Sheet, reading: Reading, classes: Sequence[RegionClass]) -> Array:
-    finest = sheet.has("class") and (sheet.has("p_sw") or not sheet.has("label"))
-    if finest or sheet.has("label"):
-        column = "class" if finest else "label"
-        return np.array(sheet.convert(lambda word: class_code(word, classes), column), np.int8)
-    if not reading.label:
-        raise NeedsLabel(
-            f"it has no 'label' column; add one, or give the class with {option('label')}"
-        )
-    return np.full(len(sheet), class_code(reading.label, classes), np.int8)
-
-
-def _provenance(sheet: Sheet, reading: Reading) -> tuple[list[Provenance], Array]:
+def _provenance(sheet: Sheet, reading: Reading) -> tuple[ProvenanceList, Array]:
     usual, origins = reading.imported(), Origin.__members__
     numbers: dict[Provenance, int] = {}
 
-    def number(origin: str, source: str, author: str, made_at: str, model: str, cell: str) -> int:
+    def number(origin: str, source: str, author: str, model: str, cell: str) -> int:
         how = origins.get(origin.upper())
         if how is None:
-            how, source = (Origin.PREDICTED, model) if model else (usual.origin, usual.source)
+            predicted = model and re.search(r"\([0-9a-f]{12}\)", model)
+            how, source = (Origin.PREDICTED, model) if predicted else (usual.origin, usual.source)
         checked = _YES_NO.get(cell.lower().removesuffix(".0"))
         if cell and checked is None:
             raise LabelerError(f"'checked' is '{cell[:60]}'; write true or false")
-        author, made_at = author or usual.author, made_at or usual.made_at
-        provenance = Provenance.parse(how, source, author, made_at, checked)
+        provenance = Provenance.parse(how, source, author or usual.author, usual.made_at, checked)
         return numbers.setdefault(provenance, len(numbers))
 
-    ids = sheet.convert(number, "origin", "source", "author", "made_at", "model", "checked")
-    return list(numbers), np.array(ids, np.int32)
+    keys = "origin", "source", "author", "model", "checked"
+    kinds = sheet.convert(number, *(sheet[key] for key in keys))
+    return ProvenanceList.of_rows(list(numbers), kinds, sheet["madeat"])
 
 
 def _simulated(sheet: Sheet) -> bool | None:
-    if "SIMULATED" in sheet.preamble:
-        return True
-    kinds = set(sheet.convert(lambda cell: _YES_NO.get(cell.lower()), "simulated")) - {None}
+    kinds = {_YES_NO.get(cell.strip().lower()) for cell in {*sheet["simulated"]}} - {None}
     if len(kinds) > 1:
         raise LabelerError("it mixes simulated and real labels")
-    return next(iter(kinds), None)
+    return "SIMULATED" in sheet.preamble or next(
+        iter(kinds), False if sheet.has("epochtt2000") else None
+    )
 
 
 def ordered(sheet: Sheet, rows: Intervals, numbers: Array) -> Intervals:
@@ -183,90 +165,91 @@ def ordered(sheet: Sheet, rows: Intervals, numbers: Array) -> Intervals:
     overlaps = rows["start"][1:] < latest_stop[:-1]
     for at in np.flatnonzero(overlaps & (rows["code"][1:] != rows["code"][furthest[:-1]]))[:1]:
         first, second = sorted((numbers[furthest[at]], numbers[at + 1]))
-        raise sheet.error(second, f"it overlaps {sheet.place(first)}, which has another label")
+        raise sheet.error(
+            second, f"it overlaps {sheet.unit} {sheet.places[first]}, which has another label"
+        )
     rows["start"][1:] = np.maximum(rows["start"][1:], latest_stop[:-1])
     return rows[rows["start"] < rows["stop"]]
 
 
-def read_intervals(
-    sheet: Sheet, reading: Reading, spans: tuple[Epochs, Epochs] | None = None
-) -> Contents:
-    start, stop = spans or spans_of(sheet)
-    classes, probes = _classes(sheet, reading.classes), probes_of(sheet)
-    codes = _codes(sheet, reading, classes)
-    provenance, provenance_id = _provenance(sheet, reading)
-    texts, authors = sheet["note"], sheet["note_author"]
-    labels = sheet["label"] if sheet.has("label") else sheet["class"]
-    for row in np.flatnonzero(codes == UNLABELLED).tolist():
-        if not texts[row].strip() and not labels[row].strip():
-            raise sheet.error(row, "the label is missing")
-    notes = [
-        Note(
-            int(probes[row]),
-            int(start[row]),
-            int(stop[row]),
-            text,
-            authors[row] or provenance[provenance_id[row]].author,
-        )
-        for row, text in enumerate(texts)
-        if text.strip()
+def _details(sheet: Sheet, *roles: str) -> list[str]:
+    """For each row, a line for each of its cells in these roles. A tooltip shows them."""
+
+    def line(heading: str, cell: str) -> str:
+        if re.fullmatch(r"-?\d{1,7}\.\d{5,}(e-\d+)?", cell):
+            cell = f"{float(cell):.5g}"
+        missing = re.fullmatch(r"|nan|-1(\.0*)?e\+?3[01]", cell.lower())
+        return "" if missing else f"\n{heading}: {cell}" if heading else f"\n{cell}"
+
+    hidden = r"kind|direction|simulated|.*tt2000"
+    shown = [n for n in sheet.having(*roles) if not re.fullmatch(hidden, sheet.keys[n])]
+    lines = [sheet.convert(line, [sheet.headings[n]] * len(sheet), sheet.columns[n]) for n in shown]
+    return list(map("".join, zip([""] * len(sheet), *lines, strict=True)))
+
+
+def read_events(sheet: Sheet, start: Epochs, stop: Epochs | None) -> Contents:
+    """Markers or bands, which have text and no class."""
+    details, probes = _details(sheet, "label", "metadata", "other"), probes_of(sheet).tolist()
+    titles = [
+        " ".join(pair).strip() for pair in zip(sheet["kind"], sheet.text("note"), strict=True)
     ]
-    rows, by_probe = intervals(start, stop, codes, provenance_id), {}
-    for probe in np.unique(probes[codes != UNLABELLED]).tolist():
-        own = np.flatnonzero((probes == probe) & (codes != UNLABELLED))
-        by_probe[probe] = ordered(sheet, rows[own], own)
-    return Contents(
-        f"intervals as {sheet.format}",
-        by_probe,
-        provenance,
-        classes,
-        notes,
-        (),
-        {},
-        _simulated(sheet),
+    contents = Contents(f"events as {sheet.format}", simulated=_simulated(sheet), is_track=True)
+    if stop is not None:
+        texts = map("".join, zip(titles, details, strict=True))
+        notes = list(map(Note, probes, start.tolist(), stop.tolist(), texts, [""] * len(sheet)))
+        return replace(contents, notes=notes)
+    ways = [
+        _DIRECTIONS.get(re.sub(r"[.,]0*$", "", c.strip().lower()), 0) for c in sheet["direction"]
+    ]
+    return replace(
+        contents, markers=sorted(map(Marker, probes, start.tolist(), titles, ways, details))
     )
 
 
-def read_samples(sheet: Sheet, reading: Reading) -> Contents:
-    """A row for each sample, as `classify` writes it."""
-    epoch, probes = _exact_times(sheet, "time", "epoch_tt2000"), probes_of(sheet)
-    classes = _classes(sheet, reading.classes)
-    codes = _codes(sheet, reading, classes)
+def read_classes(sheet: Sheet, reading: Reading, start: Epochs, stop: Epochs | None) -> Contents:
+    """Labelled intervals with their notes or, with no stops, a row for each sample."""
+    classes, probes, labels = (
+        _classes(sheet, reading.classes),
+        probes_of(sheet),
+        sheet.text("label"),
+    )
+    if not sheet.having("label"):
+        if not reading.label:
+            error = Unclear("no column gives the class", "label", "CLASS", FROM_TEXT)
+            error.choices += [option("columns", "N=label"), option("reference", True)]
+            raise error
+        labels = [reading.label] * len(sheet)
+        class_code(reading.label, classes)  # So that no line is blamed for it.
+    codes = np.array(sheet.convert(lambda word: class_code(word, classes), labels), np.int8)
     provenance, provenance_id = _provenance(sheet, reading)
-    names, probability = [f"p_{TOKENS[code].lower()}" for code in REGIONS], None
-    if sheet.has(*names):
-        columns = [sheet.convert(lambda c: float(c.replace(",", ".") or "nan"), n) for n in names]
-        probability = np.array(columns, np.float32).T
-    samples, by_probe = {}, {}
-    for probe in np.unique(probes).tolist():
-        own = np.flatnonzero(probes == probe)
-        ordered(sheet, intervals(epoch[own], epoch[own] + 1, codes[own]), own)
-        own = own[np.unique(epoch[own], return_index=True)[1]]
-        if not sheet.has("epoch_tt2000") and len(own) > 1 and np.diff(epoch[own]).min() > 5e9:
-            raise LabelerError(
-                "its rows have one time each, but are not 4.5 s samples; give starts and stops"
+    by_probe, samples, notes = {}, {}, []
+    rows = intervals(start, start + 1 if stop is None else stop, codes, provenance_id)
+    for probe in np.flatnonzero(np.bincount(probes)).tolist():
+        own = np.flatnonzero((probes == probe) & ((codes != UNLABELLED) | (stop is None)))
+        by_probe[probe] = ordered(sheet, rows[own], own)
+        if stop is None:
+            own = own[np.unique(start[own], return_index=True)[1]]
+            samples[probe] = SampleLabels(start[own], codes[own], _probability(sheet, own))
+            by_probe[probe] = samples[probe].intervals(provenance_id[own])
+    if stop is not None:
+        texts, authors = sheet.text("note"), sheet["noteauthor"]
+        for row in np.flatnonzero(codes == UNLABELLED).tolist():
+            if not texts[row].strip() and not labels[row].strip():
+                raise sheet.error(row, "the label is missing")
+        if reading.reference:
+            texts = list(map("".join, zip(texts, _details(sheet, "other"), strict=True)))
+        for row in (row for row, text in enumerate(texts) if text and text.strip()):
+            author = authors[row] or provenance[provenance_id[row]].author
+            notes.append(
+                Note(int(probes[row]), int(start[row]), int(stop[row]), texts[row], author)
             )
-        own_probability = None if probability is None else probability[own]
-        samples[probe] = SampleLabels(epoch[own], codes[own], own_probability)
-        by_probe[probe] = samples[probe].intervals(provenance_id[own])
-    simulated = _simulated(sheet) or (False if sheet.has("epoch_tt2000") else None)
-    return Contents("samples as CSV", by_probe, provenance, classes, (), (), samples, simulated)
+    format = f"{'samples' if stop is None else 'intervals'} as {sheet.format}"
+    by_probe = {probe: own for probe, own in by_probe.items() if len(own) or stop is None}
+    return Contents(format, by_probe, provenance, classes, notes, (), samples, _simulated(sheet))
 
 
-def direction_of(cell: str) -> int:
-    if (direction := float(cell.replace("−", "-").replace(",", ".") or 0)) not in (-1, 0, 1):
-        raise ValueError
-    return int(direction)
-
-
-def read_markers(sheet: Sheet) -> Contents:
-    """Crossings, as we export them."""
-    times = _exact_times(sheet, "time" if sheet.has("time") else "start", "epoch_tt2000").tolist()
-    columns = (
-        probes_of(sheet).tolist(),
-        times,
-        sheet["kind"],
-        sheet.convert(direction_of, "direction"),
-    )
-    markers = sorted(Marker(*row) for row in zip(*columns, strict=True))
-    return Contents(f"crossings as {sheet.format}", markers=markers, simulated=_simulated(sheet))
+def _probability(sheet: Sheet, rows: Array) -> Array | None:
+    if not all(map(sheet.has, keys := [f"p{TOKENS[code].lower()}" for code in REGIONS])):
+        return None
+    columns = [sheet.convert(lambda c: float(c.replace(",", ".") or "nan"), sheet[k]) for k in keys]
+    return np.array(columns, np.float32).T[rows]

@@ -1,135 +1,130 @@
-"""A list as columns of text: what CSV, AMDA, VOTable and SciQLop files are read into."""
+"""A list as columns of text, each with a role: what every list format is read into."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import Final, TypeVar
 
-import numpy as np
-
-from labeler import utc
-from labeler.arrays import Epochs
-from labeler.errors import LabelerError
+from labeler.errors import LabelerError, option
 
 MAX_ROWS: Final = 2_000_000
 MAX_COLUMNS: Final = 500
 MAX_CELLS: Final = 60_000_000
-
+Cells = Sequence[str]
 _T = TypeVar("_T")
-_SPELLINGS: Final = {
-    "start": "start starttime startdate startutc begin begintime beginning from tstart "
-    "timeintervalstart timestart startdatetime",
-    "stop": "stop stoptime stopdate stoputc end endtime enddate to until tstop tend finish "
-    "timeintervalstop timestop timeend enddatetime stopdatetime endutc",
-    "time": "time epoch datetime timestamp utc timeutc",
-    "label": "label labels region plasmaregion classification modifiednamedlabel",
-    "probe": "probe spacecraft sc scid satellite mms",
-    "author": "author labeller labeler labelledby labeledby",
-    "note": "note notes comment comments remark remarks description",
-}
-_STANDARD = {word: name for name, words in _SPELLINGS.items() for word in words.split()}
-_PLAIN_TIME = re.compile(r"20\d\d-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?", re.ASCII)
-_OTHER_ZONE = re.compile(
-    r"(?<![a-z])(?:[cew]es?t|[ecmp][sd]t|[bijk]st|msk|ae[sd]t|local|lt)(?![a-z])"
-    r"|(?:utc?|gmt) ?[+−-][0:]*[1-9]",
-    re.IGNORECASE,
-)
-_OWN_ZONE = re.compile(r":\d\d[\d.,]*\s*(?:Z|UTC?|GMT|[+-]\d)", re.IGNORECASE)
 
 
-def squeezed(text: str) -> str:
-    """Without case, spaces and punctuation, which people do not keep the same."""
-    return re.sub(r"[\W_]+", "", text.casefold())
+class Unclear(LabelerError):
+    """A refusal that an option would settle. The window shows `args[0]`, and its own control."""
+
+    def __init__(self, cause: str, name: str, *values: str) -> None:
+        super().__init__(cause)
+        self.option, self.choices = name, [option(name, value) for value in values]
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}; import it with {' or '.join(self.choices)}"
+
+
+def located(place: object, error: LabelerError) -> LabelerError:
+    error.args = (f"{place}: {error.args[0]}",)
+    return error
 
 
 def column_key(heading: str) -> str:
-    """'Start time (UTC)' and 'begin' are both `start`."""
-    key = squeezed(re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", heading[:200]))
-    return _STANDARD.get(key, key)
+    """Without case, punctuation and what is in brackets, which people do not keep the same."""
+    return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[^\w(\[]+|[_(\[]", "", heading[:200].casefold())
 
 
 def check_size(rows: int, columns: int) -> None:
-    if rows > MAX_ROWS:
-        raise LabelerError(f"it has over {MAX_ROWS:,} rows, which is the limit; split it")
-    if columns > MAX_COLUMNS:
-        raise LabelerError(f"it has over {MAX_COLUMNS} columns, which is the limit")
-    if rows * columns > MAX_CELLS:
-        raise LabelerError(f"it has over {MAX_CELLS:,} cells, which is the limit; split it")
+    sizes = {"rows": rows, "columns": columns, "cells": rows * columns}
+    for (noun, size), most in zip(sizes.items(), (MAX_ROWS, MAX_COLUMNS, MAX_CELLS), strict=True):
+        if size > most:
+            raise LabelerError(f"it has over {most:,} {noun}, which is the limit")
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Columns of equal length, found by any usual spelling of their names."""
-
     format: str
-    columns: Mapping[str, Sequence[str]]
-    places: Sequence[int] = ()
+    headings: Sequence[str]
+    """One for each column. All are empty if the list has no header."""
+    columns: Sequence[Cells]
+    places: Sequence[int]
     """Where each row is in the file."""
     unit: str = "line"
     preamble: str = ""
-    """What the file says above its rows."""
+    """What the file says above its header."""
+    roles: Sequence[str] = ()
+    given: set[int] = field(default_factory=set)
+    """The columns whose role is not in doubt."""
 
     def __len__(self) -> int:
-        return len(next(iter(self.columns.values()), ()))
+        return len(self.places)
 
     @cached_property
-    def _headings(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for heading in self.columns:
-            found.setdefault(column_key(heading), []).append(heading)
-        return found
+    def keys(self) -> list[str]:
+        keys = [column_key(heading) for heading in self.headings]
+        if {"psw", "class"} <= {*keys}:  # From `classify`, whose label is the class's region.
+            return ["parent" if key == "label" else key for key in keys]
+        return [re.sub("^(sourceid|labell?(er|edby))$", "author", key) for key in keys]
 
-    def has(self, *names: str) -> bool:
-        return all(column_key(name) in self._headings for name in names)
+    def having(self, *roles: str) -> list[int]:
+        return [number for number, role in enumerate(self.roles) if role in roles]
 
-    def __getitem__(self, name: str) -> Sequence[str]:
-        """Empty cells for a column that is not there."""
-        headings = self._headings.get(column_key(name), [])
-        exact = [heading for heading in headings if squeezed(heading) == squeezed(name)]
-        if len(headings := exact or headings) > 1:
-            raise LabelerError(
-                f"the columns '{headings[0]}' and '{headings[1]}' could both be the {name}; "
-                "rename one"
-            )
-        return self.columns[headings[0]] if headings else [""] * len(self)
+    def undecided(self) -> list[int]:
+        return [number for number in self.having("other") if number not in self.given]
 
-    def place(self, row: int) -> str:
-        return f"{self.unit} {self.places[row]}"
+    def has(self, key: str) -> bool:
+        return any(self.keys[number] == key for number in self.having("metadata"))
+
+    def __getitem__(self, key: str) -> Cells:
+        """A column of metadata, or empty cells."""
+        return self.columns[self.keys.index(key)] if self.has(key) else [""] * len(self)
+
+    def text(self, role: str) -> Cells:
+        """Each row's cells in this role, with commas between."""
+        columns = [self.columns[number] for number in self.having(role)] or [[""] * len(self)]
+        rows = zip(*columns, strict=True)
+        return [", ".join(filter(None, row)) for row in rows] if columns[1:] else columns[0]
+
+    def sample(self, number: int) -> list[str]:
+        """A column's first filled cells."""
+        return [cell.strip()[:200] for cell in self.columns[number][:200] if cell.strip()]
+
+    def all_match(self, number: int, pattern: str) -> bool:
+        cells = self.sample(number)
+        return bool(cells) and all(map(re.compile(pattern, re.IGNORECASE).fullmatch, cells))
+
+    def any_match(self, number: int, pattern: str) -> bool:
+        return any(re.fullmatch(pattern, cell, re.IGNORECASE) for cell in self.sample(number)[:20])
+
+    def unclear(self, number: int, doubt: str, *roles: str) -> Unclear:
+        choices = (f"{number + 1}={role}" for role in (*roles, "other"))
+        return Unclear(f"{self.name(number)} {doubt}", "columns", *choices)
+
+    def name(self, number: int) -> str:
+        heading = self.headings[number][:60]
+        return f"column {number + 1} ('{heading}')" if heading else f"column {number + 1}"
+
+    def preview(self) -> list[list[str]]:
+        """For each column: its heading, its role, and its first cells."""
+        columns = zip(self.headings, self.roles, self.columns, strict=True)
+        rows = ([heading, role, *cells[:5]] for heading, role, cells in columns)
+        return [[" ".join(text.split())[:80] for text in row] for row in rows]
 
     def error(self, row: int, cause: object) -> LabelerError:
-        return LabelerError(f"{self.place(row)}: {cause}")
+        error = cause if isinstance(cause, LabelerError) else LabelerError(cause)
+        return located(f"{self.unit} {self.places[row]}", error)
 
-    def convert(self, read: Callable[..., _T], *names: str) -> list[_T]:
+    def convert(self, read: Callable[..., _T], *columns: Cells) -> list[_T]:
         """`read` of each row's cells in these columns, called once for each distinct row."""
-        rows = list(zip(*(self[name] for name in names), strict=True))
-        values = {}
-        for cells in dict.fromkeys(rows):
-            try:
-                values[cells] = read(*map(str.strip, cells))
-            except LabelerError as error:
-                raise self.error(rows.index(cells), error) from None
-            except (ValueError, ArithmeticError):
-                cause = f"'{cells[0][:60]}' is not a valid {names[0]}"
-                raise self.error(rows.index(cells), cause) from None
-        return [values[cells] for cells in rows]
-
-    def times(self, name: str) -> Epochs:
-        def parse(text: str) -> int:
-            if not text:
-                raise LabelerError(f"the {name} is missing")
-            return utc.parse(text[:100])
-
-        for heading in self._headings.get(column_key(name), []):
-            if _OTHER_ZONE.search(heading) and not all(map(_OWN_ZONE.search, self[name])):
-                raise LabelerError(
-                    f"the column '{heading[:60]}' is not in UTC; convert it, or end each time "
-                    "with its offset, such as +01:00"
-                )
-        # NumPy reads plain ISO times a hundred times faster, but knows no leap second.
-        texts = [cell.strip().removesuffix("Z") for cell in self[name]]
-        if all(map(_PLAIN_TIME.fullmatch, texts)):
-            with suppress(ValueError):
-                return utc.from_datetime64(np.array(texts, "M8[ns]"))
-        return np.array(self.convert(parse, name), np.int64)
+        values: list[_T] = []
+        try:
+            values.extend(map(cache(lambda *cells: read(*map(str.strip, cells))), *columns))
+        except LabelerError as error:
+            raise self.error(len(values), error) from None
+        except (ValueError, ArithmeticError):
+            raise self.error(
+                len(values), f"'{columns[0][len(values)][:60]}' is not valid"
+            ) from None
+        return values

@@ -6,7 +6,9 @@ import pytest
 
 from labeler import utc
 from labeler.classes import IF, MSH, MSP, SW, UNK, UNLABELLED
+from labeler.errors import LabelerError
 from labeler.exchange.formats.published import region_named
+from labeler.exchange.formats.rows import FROM_TEXT, Reading
 from labeler.exchange.reading import read_labels
 
 
@@ -39,22 +41,30 @@ def test_irfu_rows_last_until_the_next(text_file):
         "2019-10-17 16:05:00,2019-10-17 16:15:00,150.0,Full MP\n"
         "2019-10-17 17:00:00,2019-10-17 17:01:00,20.0,waves\n",
         "DATASEGMENTID,TAISTARTTIME (TAI seconds since 1958-01-01),TAIENDTIME,FOM,DISCUSSION\n"
-        "1,1950019237,1950019837,90.0,Sheath, jets\n"
-        "2,1950019537,1950020137,150.0,Full MP\n"
-        "3,1950022837,1950022897,20.0,waves\n",
+        "1,1950019237,1950019827,90.0,Sheath, jets\n"
+        "2,1950019537,1950020127,150.0,Full MP\n"
+        "3,1950022837,1950022887,20.0,waves\n",
     ],
     ids=["pymms", "ground loop", "data centre"],
 )
 def test_sitl_selections(text_file, text):
-    contents = read_labels(text_file(text))
+    with pytest.raises(LabelerError, match="no column gives the class"):
+        read_labels(text_file(text))
+    track = read_labels(text_file(text), how=Reading(reference=True))
+    assert (track.interval_count, len(track.notes)) == (0, 3)
+    assert track.notes[0].text.startswith("Sheath, jets\n")
+    assert "90.0" in track.notes[0].text
+    contents = read_labels(text_file(text), how=Reading(label=FROM_TEXT))
     rows = contents.of_probe(1)
     assert shown(rows) == [("16:00:00", "16:05:00", MSH), ("16:05:00", "16:15:00", UNK)]
     assert rows["start"][0] == utc.parse("2019-10-17 16:00")
-    assert [note.text for note in contents.notes][::2] == [
-        "Sheath, jets (FOM 90.0)",
-        "waves (FOM 20.0)",
-    ]
-    assert contents.simulated is False
+    assert [note.text for note in contents.notes][::2] == ["Sheath, jets", "waves"]
+
+
+def test_a_burst_segment_with_equal_times_lasts_ten_seconds(text_file):
+    path = text_file("TAISTARTTIME,TAIENDTIME,FOM\n1950019237,1950019237,90\n")
+    [band] = read_labels(path, how=Reading(reference=True)).notes
+    assert (utc.iso(band.start), band.stop - band.start) == ("2019-10-17T16:00:00", 10 * utc.SECOND)
 
 
 def test_regions_in_free_text():
@@ -90,6 +100,10 @@ def test_the_real_lists(real_data):
     shocks = read_labels(lists / "SDB_10-Mar-2022_V1.0.csv").markers
     assert len(shocks) == 2797
     assert (utc.iso(shocks[0].time, 5), shocks[0].direction) == ("2015-10-07T11:19:10.71825", -1)
+    assert (shocks[0].kind, "Bx_us" in shocks[0].details) == ("bow_shock", False)
+    assert {"thBn: 71.609", "MA: 6.7883"} <= set(shocks[0].details.split("\n"))
+    selections = read_labels(lists / "sitl_selections.csv", how=Reading(reference=True))
+    assert selections.notes[0].text == "SW thin CS with possible jet\nfom: 140.0"
     regions = read_labels(lists / "mms1_edp_sdp_regions_20241202_v0.0.0.txt").intervals[1]
     assert shown(regions[:1]) == [("02:49:20", "02:56:35", MSH)]
     source = cdflib.CDF(lists / "predictions_20181114160000.cdf")
