@@ -127,8 +127,9 @@ def read_list(sheet: Sheet, reading: rows.Reading) -> Contents:
         return contents
     labelled = bool(sheet.having("label"))
     if stop is None:
-        steps = np.diff(np.unique(start))
-        samples = sheet.has("epochtt2000") or (len(steps) and np.median(steps) < 5 * utc.SECOND)
+        steps = np.diff(np.sort(start))
+        samples = np.count_nonzero(steps > 5 * utc.SECOND) < np.count_nonzero(steps) / 2
+        samples |= sheet.has("epochtt2000")
         if not (labelled and samples):
             return rows.read_events(sheet, start, stop)
     else:

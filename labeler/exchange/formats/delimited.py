@@ -1,11 +1,12 @@
 """Rows of text with a separator: CSV as we write it, and as people type or save it."""
 
 import csv
+import io
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Final
 
@@ -18,7 +19,6 @@ from labeler.exchange.formats.times import ANY_TIME, CLOCK
 
 MAX_PREAMBLE_LINES: Final = 600
 _COMMENTS: Final = ("#", "%")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _TIME = re.compile(ANY_TIME, re.IGNORECASE)
 _AMDA_COLUMN = re.compile(r"#\s*Parameter \d+:.*?name: *([^;\r\n]*)")
 # Where spaces part the cells, they also lie inside times and their headings.
@@ -120,7 +120,9 @@ def _is_comment(row: list[str], headings: list[str]) -> bool:
 
 
 def read_delimited(text: str, format: str = "CSV") -> Sheet:
-    head = [line[0] for line in islice(_LINE.finditer(text), MAX_PREAMBLE_LINES)]
+    # StringIO would hold four bytes for each character.
+    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    head = list(islice(stream, MAX_PREAMBLE_LINES))
     if amda := [found[1] for found in map(_AMDA_COLUMN.match, head) if found]:
         format, separator, headings = "AMDA text", " ", ["start", "stop", *amda]
         above = first = next((n for n, line in enumerate(head) if line[0] != "#"), len(head))
@@ -130,11 +132,11 @@ def read_delimited(text: str, format: str = "CSV") -> Sheet:
     preamble, width, places = "".join(head[:above]), len(headings), array("i")
     open_ended = not any(headings) or role_of(headings[-1]) == "note"
     # The cache also lets equal cells share one string, which saves most of the memory.
-    clean = lru_cache(4096)(unescaped if ESCAPED in preamble else str if amda else from_text)
+    guarded = not amda and "'" in text
+    clean = lru_cache(4096)(unescaped if ESCAPED in preamble else from_text if guarded else str)
     cells: list[str] = []
-    lines = (line[0] for line in islice(_LINE.finditer(text), first, None))
     check_size(max(text.count("\n"), text.count("\r")) - MAX_PREAMBLE_LINES, width)
-    for place, row in _records(lines, separator, first + 1):
+    for place, row in _records(chain(head[first:], stream), separator, first + 1):
         if not (row and row[0][:1].isdigit()) and (
             not "".join(row).strip(" \t-=")
             or row == headings
