@@ -32,6 +32,7 @@ def option(name: str, value: str | bool = False) -> str:
     """An option as its user would type it: in a command, or else in Python. True is a switch."""
     if _on_command_line:
         return f"--{name} {value}" if isinstance(value, str) else f"--{name}"
+    name = name.replace("-", "_")
     return f"{name}={value!r}" if value else f"{name}="
 
 
