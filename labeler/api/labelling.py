@@ -142,11 +142,11 @@ def read_crossings(source: PathLike, *, columns: Columns = "", time_zone: str = 
     if contents.interval_count or contents.notes:
         raise LabelerError(f"{source} holds intervals, not crossings; use read_labels")
     epoch = np.array([each.time for each in contents.markers], np.int64)
-    columns = {
+    values = {
         name: [getattr(each, name) for each in contents.markers]
         for name in ("probe", "kind", "direction")
     }
-    table = pd.DataFrame({"epoch_tt2000": epoch, **columns}, timestamps(epoch))
+    table = pd.DataFrame({"epoch_tt2000": epoch, **values}, timestamps(epoch))
     table.attrs["simulated"] = contents.simulated
     return table
 

@@ -47,9 +47,10 @@ def _settled(contents: Contents, name: str, project: Project, probe: int | None)
     try:
         if None not in (kind, contents.simulated) and kind != contents.simulated:
             raise LabelerError(mixing(not kind))
-        if not contents.interval_count and not contents.notes and not contents.markers:
+        empty = not (contents.interval_count or contents.notes or contents.markers)
+        if empty and contents.format != "project":  # A project may hold verdicts alone.
             raise LabelerError("it holds no labels")
-        if probe or ANY_PROBE in contents.probes:
+        if (probe and not empty) or ANY_PROBE in contents.probes:
             chosen, named = probe or project.only_probe(archive), probe_in(name)
             if contents.probes == [ANY_PROBE] and named not in (ANY_PROBE, chosen):
                 remark = f"Its name says MMS{named}, but it is taken as MMS{chosen}'s."
@@ -57,7 +58,7 @@ def _settled(contents: Contents, name: str, project: Project, probe: int | None)
             return contents.for_probe(chosen)
     except LabelerError as error:
         raise LabelerError(f"{name}: {error}") from None
-    if archive.probes and not {*archive.probes} & {*contents.probes}:
+    if archive.probes and not empty and not {*archive.probes} & {*contents.probes}:
         theirs, ours = (" and ".join(f"MMS{n}" for n in of.probes) for of in (contents, archive))
         remark = f"It is for {theirs}, but the project has data only of {ours}."
         return replace(contents, remarks=[*contents.remarks, remark])

@@ -74,11 +74,11 @@ def _read_sheet(path: Path, magic: bytes) -> Sheet:
 
     if path.stat().st_size > MAX_BYTES or not path.is_file():
         raise LabelerError(f"a list must be a file, within the limit of {MAX_BYTES // 10**6} MB")
-    if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        return read_delimited(_workbook_text(path), "a workbook's first sheet")
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
-    if not text or text.isspace():
+    if not magic:
         raise LabelerError("the file is empty")
+    if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        return _read_workbook(path)
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if re.match(r"\s*<", text):
         return catalogues.read_votable(text.lstrip())
     if re.match(r"\s*[\[{]\s*[\[{\"\]}]", text):
@@ -86,24 +86,29 @@ def _read_sheet(path: Path, magic: bytes) -> Sheet:
     return read_delimited(text)
 
 
-def _workbook_text(path: Path) -> str:
+def _read_workbook(path: Path) -> Sheet:
+    """Of several sheets, the one with the most times."""
     from openpyxl import load_workbook
 
-    text = io.StringIO()
+    texts = {}
     try:
         with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
             if sum(each.file_size for each in ZipFile(stream).infolist()) > MAX_BYTES:
                 raise LabelerError(f"unpacked, it is over the limit of {MAX_BYTES // 10**6} MB")
-            sheet = load_workbook(stream, read_only=True, data_only=True).worksheets[0]
-            sheet.reset_dimensions()
-            for number, row in enumerate(sheet.values, 1):
-                check_size(number, len(row))
-                csv.writer(text, "excel-tab").writerow(row)
+            for sheet in load_workbook(stream, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()
+                table = csv.writer(text := io.StringIO(), "excel-tab")
+                for number, row in enumerate(sheet.values, 1):
+                    check_size(number, len(row))
+                    table.writerow(row)
+                texts[sheet.title] = text.getvalue()
+        title = max(texts, key=lambda title: len(re.findall(r"\d\d:\d\d|\d{10}", texts[title])))
     except LabelerError:
         raise
     except Exception:  # A damaged archive fails in a dozen ways.
         raise LabelerError("it is not a sound .xlsx workbook; save it as one, or as CSV") from None
-    return text.getvalue()
+    alone = f", of which only the sheet '{title}' is read" if len(texts) > 1 else ""
+    return read_delimited(texts[title], f"a workbook{alone}")
 
 
 def read_list(sheet: Sheet, reading: rows.Reading) -> Contents:

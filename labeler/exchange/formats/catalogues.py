@@ -156,10 +156,9 @@ def read_votable(text: str) -> Sheet:
     if "<!ENTITY" in text:
         raise LabelerError("it declares XML entities, which are not read")
     headings, cells, rows, description, tables = [], list[str](), 0, "", 0
+    parser = ElementTree.XMLParser(encoding="utf-8")
     try:
-        for _, element in ElementTree.iterparse(
-            io.BytesIO(text.encode()), parser=ElementTree.XMLParser(encoding="utf-8")
-        ):
+        for _, element in ElementTree.iterparse(io.BytesIO(text.encode()), ["end"], parser):
             tag = element.tag.rpartition("}")[2]
             if tag == "FIELD":
                 role = {"time.start": "start", "time.end": "stop"}.get(element.get("ucd", ""))

@@ -86,9 +86,12 @@ def _header(head: list[str], separator: str) -> tuple[list[str], int]:
     rows = {n: cells for n, line in enumerate(head) if any(cells := _split(line, separator))}
     plain = [n for n in rows if not head[n].startswith(_COMMENTS)]
     timed = max((_times(rows[n]) for n in plain[::-1][:10]), key=len, default=set())
-    data = [n for n in plain if timed & _times(rows[n])]
     filled = {n: sum(map(bool, cells)) for n, cells in rows.items()}
-    widths = [len(rows[n]) for n in data]
+    data = [n for n in plain if timed & _times(rows[n])]
+    widths, least = [len(rows[n]) for n in data], min((filled[n] for n in data), default=0)
+    # A first row with a mistyped time must not pass for a title or a header.
+    clocks = [n for n in plain if re.search(r"\d:\d\d", head[n]) and filled[n] >= least > 1]
+    data = sorted({*data, *(n for n in clocks if not _understood(rows[n]))})
 
     def merit(n: int) -> tuple[int, int]:
         # A sentence or a comment may hold the same words, but then it does not fit the rows.
@@ -99,7 +102,7 @@ def _header(head: list[str], separator: str) -> tuple[list[str], int]:
     best = max(sorted(rows.keys() - data), key=merit, default=0)
     if best in rows and best not in data and merit(best)[0]:
         for n in (n for n in data if n < best):
-            if filled[n] > len(timed) or re.search(r"\d:\d", rows[n][min(timed)]):
+            if filled[n] > len(timed) or re.search(r"\d:\d", "".join(rows[n][: min(timed) + 1])):
                 raise LabelerError(f"line {n + 1}: it looks like a row, but is above the header")
         aligned = separator == "\t" and rows[best][0] and filled[best] == max(widths, default=0)
         return list(filter(None, rows[best])) if aligned else rows[best], best

@@ -31,9 +31,8 @@ def probe_in(name: str) -> int:
 
 
 def is_irfu(sheet: Sheet, reading: Reading) -> bool:
-    named = "edp_sdp_regions" in reading.name or "Region Flag [0" in sheet.preamble + "".join(
-        sheet.headings
-    )
+    said = re.sub(r"\W", "", sheet.preamble + "".join(sheet.headings))
+    named = "edp_sdp_regions" in reading.name or "0other1SW2MSH" in said
     return named and len(sheet.columns) == 2
 
 

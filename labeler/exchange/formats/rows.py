@@ -90,15 +90,16 @@ def class_code(word: str, classes: Sequence[RegionClass]) -> int:
 
 def probes_of(sheet: Sheet) -> Array:
     def probe(cell: str) -> int:
-        if not (found := re.fullmatch(r"(?:mms[ _-]?)?([1-4])(?:[.,]0*)?|", cell.lower())):
+        if not (
+            found := re.fullmatch(r"(?:mms[ _-]?)?([1-4])(?:[.,]0*)?(?:e\+0+)?|", cell.lower())
+        ):
             raise sheet.unclear(sheet.having("probe")[0], f"has '{cell[:60]}', not a spacecraft")
         return int(found[1] or ANY_PROBE)
 
     probes = np.array(sheet.convert(probe, sheet.text("probe")), np.int8)
-    named = np.flatnonzero(np.bincount(probes)[1:]) + 1
-    if len(named) > 1 and ANY_PROBE in probes:
+    if probes.any() and not probes.all():
         raise sheet.error(int(probes.argmin()), "the spacecraft is missing")
-    return np.full_like(probes, named[0]) if len(named) == 1 else probes
+    return probes
 
 
 def _classes(sheet: Sheet, known: Sequence[RegionClass]) -> list[RegionClass]:

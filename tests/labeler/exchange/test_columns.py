@@ -115,6 +115,8 @@ def test_a_doubt_is_refused_with_the_option_that_settles_it(text_file, text, nam
     ("text", "cause"),
     [
         (f"{A},{B},MSH\nstart,stop,label\n{A},{B},SW", "line 1: it looks like a row"),
+        (f"~{A},~{B},MSH\n{A},{B},SW", "line 1: '~2017"),
+        (f"start,stop,label,probe\n{A},{B},SW,\n{A},{B},SW,2", "line 2: the spacecraft is missing"),
         ("date,start,end,label\n2017-12-14,20:00,19:30,SW", "line 2: the stop"),
         ("date,start,end,label\n2017-12-14,19:30,,SW", "line 2: the stop is missing"),
         ("date,start (s),end (s),label\n2017-12-14,1930,2000,SW", "line 2"),
@@ -169,6 +171,7 @@ def test_a_workbook_with_typed_cells(tmp_path):
     for row in (["My list"], [], ["Date", "Start", "Duration", "Region", "Comment"]):
         book.active.append(row)
     book.active.append([datetime(2017, 12, 14), time(19, 30), timedelta(minutes=30), 0, "a\nb"])
+    book.create_sheet("About", 0).append(["Date", datetime(2024, 1, 2)])
     book.save(path := tmp_path / "list.xlsx")
     assert (rows_of(path), read_labels(path).notes[0].text) == (WIND, "a\nb")
 

@@ -4,6 +4,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMessageBox, QProgressBar, QPushButton
 
+import labeler
 from app.window.exchange.exporting import ExportDialog
 from app.window.exchange.importing import ImportDialog
 from app.window.review.state import Review
@@ -61,6 +62,10 @@ def previewed(person, entry, path):
     return dialog
 
 
+def ready(person, dialog):
+    person.qtbot.waitUntil(lambda: dialog.button.text() == "Import", timeout=60_000)
+
+
 def test_export_from_the_keyboard_asks_before_replacing(person, tmp_path):
     (out := tmp_path / "out.csv").write_text("mine")
     person.press("Ctrl+E")
@@ -108,8 +113,8 @@ def test_a_bad_file_is_explained_and_a_timetable_asks_for_its_class(person, tmp_
     path.write_text(f"start,stop\n{start},{stop}\n")
     person.press("Return")
     person.qtbot.waitUntil(dialog.label.hasFocus, timeout=60_000)
-    person.press("Down", "Return")
-    person.qtbot.waitUntil(lambda: dialog.button.text() == "Import", timeout=60_000)
+    person.press("Down")
+    ready(person, dialog)
     assert "SW 7.5 min" in dialog.message.text()
     person.press("Esc")
     person.wait()
@@ -121,7 +126,9 @@ def test_a_reference_track_is_shown_compared_kept_and_removed(
 ):
     truth = predicted_pass[1]
     name = truth.labels_path.stem
-    previewed(person, "Import…", truth.labels_path).mode.setCurrentIndex(2)
+    dialog = previewed(person, "Import…", truth.labels_path)
+    dialog.mode.setCurrentIndex(2)
+    ready(person, dialog)
     finish(person)
     person.window.close()
     person = open_window(predicted_pass[0])
@@ -141,9 +148,48 @@ def test_a_reference_track_is_shown_compared_kept_and_removed(
     np.testing.assert_array_equal(person.track(name).codes, truth.codes)
 
 
-def test_a_merge_leaves_conflicts_for_the_queue(person, predicted_pass, queued):
+def test_roles_and_a_time_zone_are_chosen_in_the_preview(person, tmp_path):
+    start, stop = person.session.samples.span(slice(200, 300))
+    times = ",".join(utc.iso(time + utc.HOUR, 9) for time in (start, stop))
+    (path := tmp_path / "list.csv").write_text(f"start (CET),Schluss,Region\n{times},MSH\n")
+    dialog = previewed(person, "Import…", path)
+    assert "column 2 ('Schluss') could be one of the times" in dialog.message.text()
+    assert [box.currentText() for box in dialog.columns.boxes] == ["start", "other", "label"]
+    assert dialog.columns.item(1, 2).text() == "MSH"
+    QTest.keyClicks(dialog.columns.boxes[1], "sto")
+    person.qtbot.waitUntil(dialog.zone.hasFocus, timeout=60_000)
+    person.type("+01:00")
+    person.press("Return")
+    ready(person, dialog)
+    finish(person)
+    assert np.flatnonzero(person.session.editor.codes[100:] == MSH).tolist() == [*range(100, 200)]
+
+
+def test_bands_and_markers_show_their_other_columns(person, tmp_path):
+    start, stop = person.session.samples.span(slice(200, 300))
+    first, last = utc.iso(start, 9), utc.iso(stop, 9)
+    lists = {
+        "bands": f"start,end,FOM,discussion\n{first},{last},95,Shock",
+        "markers": f"time,direction,thBn\n{first},1,71.5",
+    }
+    for name, text in lists.items():
+        (path := tmp_path / f"{name}.csv").write_text(text)
+        dialog = previewed(person, "Import…", path)
+        if name == "bands":
+            dialog.mode.setCurrentIndex(2)
+        ready(person, dialog)
+        finish(person)
+    assert person.track("bands").describe(start + utc.MINUTE) == "bands\nShock\nFOM: 95"
+    marker = f"markers\n{utc.show(start)}, towards the Earth\nthBn: 71.5"
+    assert person.track("markers").describe(start) == marker
+    assert (person.session.editor.codes[100:] == UNLABELLED).all()
+
+
+def test_a_merge_leaves_conflicts_for_the_queue(person, predicted_pass, queued, tmp_path):
     truth = predicted_pass[1]
-    previewed(person, "Merge a colleague's labels…", truth.labels_path)
+    table = labeler.read_labels(truth.labels_path).assign(checked=True)
+    labeler.write_labels(path := tmp_path / "checked.csv", table)
+    previewed(person, "Merge a colleague's labels…", path)
     finish(person)
     codes = person.session.editor.codes
     assert (codes[:100] == MSH).all()
