@@ -91,6 +91,7 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _PACKED = re.compile(r"(\d{4})(\d\d)(\d\d)(?:[T_ ]?(\d\d)(\d\d)(\d\d)?)?(Z?)", re.IGNORECASE)
+_PACKED_DAY = re.compile(r"(\d{4})(\d\d)(\d\d)")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _DAY_OF_YEAR = re.compile(r"(\d{4})[-/](\d{3})")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
@@ -142,7 +143,7 @@ def time_zone(name: str) -> tzinfo:
 
 
 def _parse_day(text: str, day_first: bool | None) -> date:
-    if match := _YEAR_FIRST.fullmatch(text):
+    if match := _YEAR_FIRST.fullmatch(text) or _PACKED_DAY.fullmatch(text):
         return date(*map(int, match.groups()))
     if match := _DAY_OF_YEAR.fullmatch(text):
         day = date.fromordinal(date(int(match[1]), 1, 1).toordinal() + int(match[2]) - 1)

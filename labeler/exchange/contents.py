@@ -71,6 +71,8 @@ class Contents:
     """A short name for its track, where the file's own is no help."""
     is_track: bool = False
     """Markers, or notes that stand for bands with no class: it can only be a reference track."""
+    mentions: int = ANY_PROBE
+    """A spacecraft that a list's name, title or headings mention."""
 
     @property
     def probes(self) -> list[int]:

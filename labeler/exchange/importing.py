@@ -14,7 +14,6 @@ from labeler.arrays import Array, Mask
 from labeler.classes import TOKENS, UNLABELLED, RegionClass, map_codes, tokens_by_code
 from labeler.errors import LabelerError
 from labeler.exchange.contents import ANY_PROBE, NO_INTERVALS, Contents
-from labeler.exchange.formats.published import probe_in
 from labeler.exchange.formats.rows import Reading
 from labeler.exchange.merge_extras import MergeExtras
 from labeler.exchange.reading import read_labels
@@ -51,9 +50,9 @@ def _settled(contents: Contents, name: str, project: Project, probe: int | None)
         if empty and contents.format != "project":  # A project may hold verdicts alone.
             raise LabelerError("it holds no labels")
         if (probe and not empty) or ANY_PROBE in contents.probes:
-            chosen, named = probe or project.only_probe(archive), probe_in(name)
-            if contents.probes == [ANY_PROBE] and named not in (ANY_PROBE, chosen):
-                remark = f"Its name says MMS{named}, but it is taken as MMS{chosen}'s."
+            chosen = probe or project.only_probe(archive)
+            if contents.probes == [ANY_PROBE] and contents.mentions not in (ANY_PROBE, chosen):
+                remark = f"It mentions MMS{contents.mentions}, but is taken as MMS{chosen}'s."
                 contents = replace(contents, remarks=[*contents.remarks, remark])
             return contents.for_probe(chosen)
     except LabelerError as error:

@@ -21,7 +21,7 @@ from labeler.errors import LabelerError
 from labeler.exchange.contents import Contents
 from labeler.exchange.formats import catalogues, istp_reading, paper, published, roles, rows
 from labeler.exchange.formats.delimited import read_delimited
-from labeler.exchange.formats.sheet import Sheet, check_size, located
+from labeler.exchange.formats.sheet import Sheet, Unclear, check_size, located
 from labeler.exchange.formats.times import spans_of
 from labeler.exchange.stored import contents_of
 from labeler.project.database import StorageError
@@ -58,7 +58,9 @@ def _read_file(path: Path, reading: rows.Reading) -> Contents:
     with path.open("rb") as stream:
         magic = stream.read(4)
     if magic not in _CDF_MAGIC:
-        return read_list(_read_sheet(path, magic), reading)
+        sheet = _read_sheet(path, magic)
+        said = " ".join([path.name, sheet.preamble, *sheet.headings])
+        return replace(read_list(sheet, reading), mentions=published.probe_in(said))
     with CdfFile(path) as cdf:
         if cdf.cut_off:
             raise LabelerError(cdf.cut_off)
@@ -135,6 +137,8 @@ def read_list(sheet: Sheet, reading: rows.Reading) -> Contents:
         steps = np.diff(np.sort(start))
         samples = np.count_nonzero(steps > 5 * utc.SECOND) < np.count_nonzero(steps) / 2
         samples |= sheet.has("epochtt2000")
+        if reading.label and not labelled:
+            raise Unclear("no column gives the stop", "columns", "N=stop", "N=duration")
         if not (labelled and samples):
             return rows.read_events(sheet, start, stop)
     else:

@@ -23,7 +23,8 @@ _TIME = re.compile(ANY_TIME, re.IGNORECASE)
 _AMDA_COLUMN = re.compile(r"#\s*Parameter \d+:.*?name: *([^;\r\n]*)")
 # Where spaces part the cells, they also lie inside times and their headings.
 _SPACED: Final = rf"\d[\d./-]{{7,9}}(?: +|[T/]){CLOCK}(?:[+-][\d:]+)?(?!\S)"
-_WORD = re.compile(rf'"([^"]*)"|({_SPACED}(?: - {_SPACED})?|\S+(?: (?:time\b|date\b|\(.*?\)))*)')
+_HEADING: Final = r"(?i:\S*date +\S*(?:time|utc?)\b|\S+(?: (?:time|date)\b)*)(?: \(.*?\))?"
+_WORD = re.compile(rf'"([^"]*)"|({_SPACED}(?: - {_SPACED})?|{_HEADING})')
 
 
 def write_csv(path: Path, columns: Mapping[str, Sequence[str]]) -> None:
@@ -70,13 +71,14 @@ def _understood(cells: list[str]) -> int:
 
 
 def _separator(head: list[str]) -> str:
-    """The one that sets the most times and headings apart. Spaces count half: any text has them."""
+    """The one that sets the most times and headings apart. Spaces are the last resort."""
     lines = [line for line in head if not line.startswith(_COMMENTS) and line.strip()] or head[-1:]
 
-    def merit(separator: str) -> tuple[float, int]:
+    def merit(separator: str) -> tuple[bool, bool, int, int]:
         rows = [_split(line, separator) for line in lines[:10] + lines[10:][-10:]]
-        found = sum(len(_times(row)) + _understood(row) for row in rows)
-        return found if separator else found / 2, sum(len(row) > 1 for row in rows if separator)
+        times, known = sum(map(len, map(_times, rows))), sum(map(_understood, rows))
+        parted = sum(len(row) > 1 for row in rows if separator)
+        return times > 0, bool(separator and (times or known > 1)), times + known, parted
 
     return max(["\t", ";", "|", ",", ""], key=merit)
 
@@ -90,8 +92,9 @@ def _header(head: list[str], separator: str) -> tuple[list[str], int]:
     data = [n for n in plain if timed & _times(rows[n])]
     widths, least = [len(rows[n]) for n in data], min((filled[n] for n in data), default=0)
     # A first row with a mistyped time must not pass for a title or a header.
-    clocks = [n for n in plain if re.search(r"\d:\d\d", head[n]) and filled[n] >= least > 1]
-    data = sorted({*data, *(n for n in clocks if not _understood(rows[n]))})
+    edges = {n: "".join(rows[n][: min(timed, default=0) + 1]) for n in plain}
+    clocks = {n for n in plain if re.search(r"\d:\d\d", edges[n])}
+    data = sorted({*data, *(n for n in clocks if filled[n] >= least > 1)})
 
     def merit(n: int) -> tuple[int, int]:
         # A sentence or a comment may hold the same words, but then it does not fit the rows.
@@ -102,7 +105,7 @@ def _header(head: list[str], separator: str) -> tuple[list[str], int]:
     best = max(sorted(rows.keys() - data), key=merit, default=0)
     if best in rows and best not in data and merit(best)[0]:
         for n in (n for n in data if n < best):
-            if filled[n] > len(timed) or re.search(r"\d:\d", "".join(rows[n][: min(timed) + 1])):
+            if filled[n] > len(timed) or n in clocks:
                 raise LabelerError(f"line {n + 1}: it looks like a row, but is above the header")
         aligned = separator == "\t" and rows[best][0] and filled[best] == max(widths, default=0)
         return list(filter(None, rows[best])) if aligned else rows[best], best
@@ -110,9 +113,10 @@ def _header(head: list[str], separator: str) -> tuple[list[str], int]:
         raise LabelerError(
             "it is not a list: it has no header with a start, and no row with a time"
         )
-    above = max((n for n in rows if n < data[0] and (separator or n in plain)), default=None)
-    if above is not None and len(rows[above]) >= min(widths) and filled[above] > len(timed) // 2:
-        return rows[above], above
+    for n in [n for n in rows if n < data[0]][-1:]:  # Headings that are not understood.
+        fits = len(rows[n]) >= min(widths) if separator else len(rows[n]) in widths and n in plain
+        if fits and filled[n] >= min(least, 2):
+            return rows[n], n
     return [""] * max(widths), data[0]
 
 

@@ -69,7 +69,7 @@ def role_of(heading: str) -> str:
 
 def is_place(text: str) -> bool:
     """Whether any of its words is one that time zones are named after."""
-    if not (words := {*re.findall("[a-z]{2,}", text.lower())} - {*_MEANING, "universal"}):
+    if not (words := {*re.findall("[a-z]{2,}", text.lower())} - {*_MEANING, "universal", "center"}):
         return False
     places = {name.lower().rpartition("/")[2] for name in zoneinfo.available_timezones()}
     return bool(words & {*places, "local", "lt", "beijing", "china", "india", "european", "gps"})
@@ -79,5 +79,7 @@ def may_name_zone(heading: str) -> bool:
     """So may any word in brackets that is not about the format."""
     spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", heading[:200])
     aside = re.findall("[a-z]+", "".join(re.findall(r"[(\[].*", spaced.lower())))
-    strange = not all(map(_FORMAT.fullmatch, aside)) or re.search(ZONE, spaced.upper())
+    strange = not all(map(_FORMAT.fullmatch, aside)) or re.search(
+        f"{ZONE}|^TAI|\\bTAI\\b", spaced.upper()
+    )
     return bool(strange) or (not time_words(column_key(heading)) and is_place(spaced))

@@ -12,6 +12,9 @@ from labeler.exchange.formats.sheet import Sheet, Unclear
 from labeler.exchange.formats.times import ANY_TIME, CLOCK, DAY, NUMBER, RANGE, TIME, part_of
 
 _SHAPES: Final = {"R": RANGE, "D": DAY, "C": CLOCK, "T": TIME, " ": ".*"}
+_ENDING: Final = "stop|end|exit|last|final"
+_AMBIGUOUS: Final = ("from", "to", "t", "min", "mms")
+"""These may also head regions, a temperature, a minimum and a Mach number."""
 # With no header, the shapes of the first columns give their roles.
 _ORDERS: Final = {"[TDR]": "start", "D[CR]": "date start", "[TD][TD]": "start stop"}
 _ORDERS.update({"DCDC|CDCD": "start start stop stop", "DDCC": "start stop start stop"})
@@ -58,8 +61,10 @@ def _by_headings(sheet: Sheet) -> list[str]:
             roles[n] = roles[n - 1]  # One heading over a date and its clock time.
         elif key == "parent" or (roles[n] == "label" and key != "label" and "label" in keys):
             roles[n] = "metadata" if key == "parent" else "other"
-        elif key in ("from", "to", "t", "min") and not sheet.any_match(n, rf"{ANY_TIME}|\d+"):
+        elif key in _AMBIGUOUS and not sheet.any_match(n, rf"{ANY_TIME}|(mms.?)?\d+(\.0)?"):
             roles[n] = "other"
+    if {"taiendtime", "finishtime"} <= {*keys}:  # When the data centre was done with a segment.
+        roles[keys.index("finishtime")] = "other"
     return ["other" if crossings and role in SIDES else role for role in roles]
 
 
@@ -78,10 +83,10 @@ def _choose_sides(sheet: Sheet, roles: list[str]) -> None:
     if not sheet.having(*SIDES, "range"):  # Such as jet_start and jet_end, or the only time.
         shape = CLOCK if "date" in roles else ANY_TIME
         times = [n for n in sheet.undecided() if sheet.any_match(n, shape)]
-        for side, words in zip(SIDES, ("start|begin", "stop|end"), strict=True):
+        for side, words in zip(SIDES, ("start|begin|entry", _ENDING), strict=True):
             if len(named := [n for n in times if re.search(words, sheet.keys[n])]) == 1:
                 roles[named[0]] = side
-        if len(times) == 1 and not sheet.having("stop", "date"):
+        if len(times) == 1 and not sheet.having("stop", "date", *DURATIONS):
             roles[times[0]] = "start"
     for n in sheet.having("start", "date") if not sheet.having("stop", *DURATIONS) else ():
         roles[n] = "range" if sheet.any_match(n, RANGE) else roles[n]
@@ -123,7 +128,10 @@ def check_roles(sheet: Sheet) -> None:
     open_ended = not sheet.having("stop", "range", *DURATIONS) and not sheet.has("direction")
     for n in sheet.undecided():
         key, wanted = sheet.keys[n], clocks < 1 + ("stop" in sheet.roles)
-        if open_ended and n in times and not re.search("id$|^id|name|file", key):
+        # An identifier is never the stop, nor is a time that is named for something else.
+        known = "id$|^id|name|file|mlt" + ("" if "label" in sheet.roles else "|time|date")
+        ending = n in times and (re.search(_ENDING, key) or not re.search(known, key))
+        if open_ended and (ending or re.search("^(length|span|elapsed)|duration", key)):
             raise sheet.unclear(n, "could be one of the times", *SIDES, "duration")
         if sheet.all_match(n, "[AP]M") or (wanted and part_of(sheet, n) == "clock"):
             raise sheet.unclear(n, "could be part of the start or the stop", *SIDES)

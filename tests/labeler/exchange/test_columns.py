@@ -50,6 +50,9 @@ def rows_of(path, **options):
         f"when,label\n{A} to 20:00,SW",
         f"jet_start,jet_end,type\n{A},{B},solar wind",
         f"id,created,start,peak,stop,quality,label\n2,{B},{A},19:41,{B},3,SW",
+        f"start_date start_time end_date end_time label\n{A} {B} SW",
+        "Date,Start,Duration (s),Region,Mms\n20171214,193000,1800,SW,3.4",
+        f"| start | stop | label |\n|---|---|---|\n| {A} | {B} | SW |",
         f"#start,stop,label\n{A},{B},SW",
         "2017-12-14,19:30,2017-12-14,20:00,SW",
         f"{A},{B},0",
@@ -65,6 +68,8 @@ def test_layouts_of_one_interval(text_file, text):
     [
         (f"Anfang,Ende,label\n{A},{B},SW", "'Anfang'", {"columns": "1=start,2=stop"}),
         (f"start,Ende,label\n{A},{B},SW", "'Ende'", {"columns": "2=stop"}),
+        (f"Time of peak,dt (s),label\n{A},1800,SW", "'Time of peak'", {"columns": "1=start"}),
+        (f"start,length,label\n{A},1800,SW", "'length'", {"columns": "2=duration-s"}),
         (f"start,duration,label\n{A},30,SW", "no unit", {"columns": "2=duration-min"}),
         (f"start,duration,label\n{A},30:00,SW", "no unit", {"columns": "2=duration-min"}),
         (f"start,stop,label,obs_sc\n{A},{B},SW,2", "'obs_sc'", {"columns": "4=other"}),
@@ -194,6 +199,24 @@ def test_a_track_needs_no_class_and_keeps_the_other_columns(run, project, text_f
     assert (len(labelled.intervals), labelled.notes) == (1, ["\nMA: 7"])
     assert markers.markers["time"].tolist() == [*WIND[0][1:3]]
     assert markers.kinds[0] == "\nID: 20171214_193000\nregion: SW"
+
+
+def test_a_duty_scientists_report_with_its_letter(text_file):
+    span = "2017-12-14/19:30:00 - 2017-12-14/20:00:00"
+    letter = (
+        f"Date: Thu, 14 Dec 2017 23:00\nROI: {span}\nWind, then, at 22:00, a shock, jets.\n=====\n"
+    )
+    table = f'START TIME   - END TIME  ,  FOM,  ID,  DISCUSSION\n{span}, 9.0, ann,  A "jet", hot\n'
+    [band] = read_labels(text_file(letter + table), how=Reading(reference=True)).notes
+    assert (band.start, band.stop) == WIND[0][1:3]
+    assert band.text == 'A "jet", hot\nFOM: 9.0\nID: ann'
+
+
+def test_a_spacecraft_in_the_title_is_pointed_out(run, project, text_file):
+    path = text_file(f"MMS3 regions\nstart,stop,label\n{A},{B},SW")
+    assert (
+        "mentions MMS3, but is taken as MMS1" in run("import", project.folder, path, "--dry-run")[1]
+    )
 
 
 def test_the_command_and_python_show_and_take_roles(run, project, text_file):

@@ -62,7 +62,7 @@ def test_sitl_selections(text_file, text):
 
 
 def test_a_burst_segment_with_equal_times_lasts_ten_seconds(text_file):
-    path = text_file("TAISTARTTIME,TAIENDTIME,FOM\n1950019237,1950019237,90\n")
+    path = text_file("TAISTARTTIME,TAIENDTIME,FINISHTIME\n1950019237,1950019237,2019-10-20 01:00")
     [band] = read_labels(path, how=Reading(reference=True)).notes
     assert (utc.iso(band.start), band.stop - band.start) == ("2019-10-17T16:00:00", 10 * utc.SECOND)
 
