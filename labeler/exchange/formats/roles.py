@@ -106,10 +106,11 @@ def with_roles(sheet: Sheet, columns: str, is_class: Callable[[str], bool], labe
     for n in sheet.undecided():
         if "probe" not in roles and sheet.all_match(n, r"mms[ _-]?[1-4]"):
             roles[n] = "probe"
-    free = sheet.undecided() + [n for n in sheet.having("metadata") if sheet.keys[n] == "kind"]
-    worded = [n for n in free if sheet.all_match(n, r"\D+") and all(map(is_class, sheet.sample(n)))]
-    if len(worded) == 1 and "label" not in roles and not label:
-        roles[worded[0]] = "label"
+    for n, key in enumerate(sheet.keys):  # Such a heading is the label's if its words are classes.
+        vague = re.search("(type|kind|category|name|tag|region|label|class)s?$", key)
+        free = n not in given and "label" not in roles and not label
+        if vague and free and sheet.all_match(n, r"\D+") and all(map(is_class, sheet.sample(n))):
+            roles[n] = "label"
     return sheet
 
 

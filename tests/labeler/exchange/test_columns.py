@@ -76,6 +76,7 @@ def test_layouts_of_one_interval(text_file, text):
         (f"start,stop,region,class\n{A},{B},SW,2", "'class'", {"columns": "4=other"}),
         (f"{A},{B},SW,2", "column 4", {"columns": "4=other"}),
         (f"start,stop,Sonde\n{A},{B},0", "no column gives the class", {"label": "SW"}),
+        (f"start,stop,before\n{A},{B},sheath", "no column gives the class", {"label": "SW"}),
         (f"Wind, by Ann\n{A},{B},0", "no column gives the class", {"label": "SW"}),
         (
             "start,Uhr,stop,Uhr,label\n2017-12-14,19:30,2017-12-14,20:00,SW",

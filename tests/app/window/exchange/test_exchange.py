@@ -12,7 +12,7 @@ from labeler import utc
 from labeler.classes import MSH, SW, UNLABELLED
 from labeler.exchange.reading import read_labels
 from labeler.project.project import Project
-from labeler.review.queue import Reason
+from labeler.review.spots import Reason
 
 
 @pytest.fixture
@@ -25,13 +25,13 @@ def person(open_window, predicted_pass):
 
 @pytest.fixture
 def queued(monkeypatch):
-    handed, hand_over = [], Review.queue_disagreements
+    handed, hand_over = [], Review.mark_disagreements
 
     def watched(review, *arguments):
         handed.append(arguments)
         hand_over(review, *arguments)
 
-    monkeypatch.setattr(Review, "queue_disagreements", watched)
+    monkeypatch.setattr(Review, "mark_disagreements", watched)
     return handed
 
 
@@ -185,7 +185,7 @@ def test_bands_and_markers_show_their_other_columns(person, tmp_path):
     assert (person.session.editor.codes[100:] == UNLABELLED).all()
 
 
-def test_a_merge_leaves_conflicts_for_the_queue(person, predicted_pass, queued, tmp_path):
+def test_a_merge_leaves_conflicts_for_review(person, predicted_pass, queued, tmp_path):
     truth = predicted_pass[1]
     table = labeler.read_labels(truth.labels_path).assign(checked=True)
     labeler.write_labels(path := tmp_path / "checked.csv", table)
@@ -197,10 +197,10 @@ def test_a_merge_leaves_conflicts_for_the_queue(person, predicted_pass, queued, 
     [(track, _)] = queued
     np.testing.assert_array_equal(person.track(track).codes[:100], truth.codes[:100])
     person.press("Space")
-    assert person.window.review.card.isVisible()
+    assert person.window.review.controller.only_disputes
     person.press("Ctrl+Z")
     person.wait()
-    assert not person.window.review.card.isVisible()
+    assert not person.window.review.controller.only_disputes
     assert (person.session.editor.codes[100:] == UNLABELLED).all()
     assert track not in [each.title for each in person.window.plots.tracks]
-    assert Reason.COMPARED not in person.window.review.state.items["reason"]
+    assert Reason.COMPARED not in person.window.review.state.spots["reason"]
