@@ -1,188 +1,235 @@
-"""The effort of labelling with the queue and without, what refitting mends, and how long it takes.
+"""The effort of labelling by pages, what a page can hide, what teaching does, and their speed.
 
-The scenarios are fixed: tune the review on other seeds and days.
+Name the parts to run: `gestures`, `visits`, `teaching` and `speed`, which is the default set, or
+`training`, which sets a short training of the network against teaching.
 """
 
+import os
+import statistics
 import sys
-import time
+import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock
 
+import classifier
 from benchmarks import common, reviewers
-from benchmarks.reviewers import Effort, agreement, recalls
+from benchmarks.reviewers import agreement, good_enough, marks_of, recalls, with_hindsight
 from classifier import bundle
 from classifier.models.catalogue import choose
-from classifier.prediction.files import predict_files
 from classifier.simulator import UNFAMILIAR, USUAL, write_archive
+from classifier.workflows.proposals import propose_range
 from labeler import utc
-from labeler.archive.files import Archive, scan
-from labeler.archive.samples import Samples
-from labeler.archive.timeline import load_timeline
+from labeler.archive.files import scan
 from labeler.arrays import runs
-from labeler.classes import REGIONS, TOKENS, UNK, UNLABELLED
-from labeler.crossings.finding import find_crossings
+from labeler.classes import IF, REGIONS, SW, TOKENS, UNLABELLED
 from labeler.exchange.reading import read_labels
-from labeler.labels.intervals import INTERVAL, labels_at
-from labeler.predictions.predictions import Predictions
-from labeler.predictions.proposals import propose
-from labeler.project.review_store import Marks
-from labeler.review.assessment import Assessor
+from labeler.labels.intervals import covering, labels_at
+from labeler.predictions.proposals import SHORTEST_VISIT
+from labeler.project.project import Project
+from labeler.review.assessment import Assessor, Basis
+from labeler.review.pages import cut_pages, visits_in
+from labeler.review.spots import find_spots, sudden_changes
 
-SIMULATED = {
-    "storm-month": {"hours": 720, "conditions": UNFAMILIAR, "products": ("dis-moms",)},
-    "usual-month": {"hours": 720, "conditions": USUAL, "products": ("dis-moms",)},
-    "storm-orbit-3d": {"hours": 68, "conditions": UNFAMILIAR, "products": ("dis-dist",)},
-}
-TEST_DAYS = ("2015-12-01", "2017-12-14", "2018-12-10")
+CONDITIONS = {"usual": USUAL, "storm": UNFAMILIAR}
+SEEDS = range(2024, 2029)
+REAL_DAYS = (
+    *("2015-12-01", "2017-12-14", "2018-12-10", "2019-01-05"),
+    *("2021-01-12", "2021-02-13", "2021-08-14", "2022-11-24"),
+)
 CORRECTIONS = 5
+VISITS_A_PAGE = 20
 
 
 @dataclass
 class Scenario:
     name: str
-    samples: Samples
-    predictions: Predictions
-    truth: np.ndarray
+    folders: list[Path]
+    span: tuple[int, int]
+    labels: Path
 
-    @classmethod
-    def of(cls, name: str, archive: Archive, labels: Path) -> "Scenario":
-        parts = []
-        predict_files(archive.ion_slots, choose(), on_file=parts.append)
-        samples = load_timeline(archive, 1).samples
-        truth, _ = labels_at(read_labels(labels).of_probe(1), samples.centre)
-        return cls(name, samples, Predictions.on(samples, parts), truth)
+    def __post_init__(self) -> None:
+        proposed = self.proposed_by(None)
+        self.timeline, self.predictions = proposed.timeline, proposed.predictions
+        self.samples, self.assessor = self.timeline.samples, Assessor(self.timeline)
+        self.proposals = self.assessor.proposals(Basis(self.predictions))
+        self.truth = labels_at(read_labels(self.labels).of_probe(1), self.samples.centre)[0]
+        self.blank = np.full_like(self.truth, UNLABELLED)
 
+    def proposed_by(self, model: Path | None):
+        return propose_range(None, scan(self.folders), 1, self.span, choose(model))
 
-def scenarios() -> list[Scenario]:
-    found = []
-    common.DATA.mkdir(parents=True, exist_ok=True)
-    for name, settings in SIMULATED.items():
-        folder = common.DATA / name
-        with FileLock(common.DATA / f".{name}.lock"):
-            if not any(folder.glob("*.csv")):  # The truth is written last.
-                write_archive(folder, utc.parse("2019-11-01"), seed=2024, **settings)
-        found.append(Scenario.of(f"{name} (simulated)", scan([folder]), next(folder.glob("*.csv"))))
-    for day in TEST_DAYS if common.REAL.is_dir() else ():
-        archive = scan([common.REAL / "passes", common.REAL / "archive"])
-        archive = archive.select(1, utc.parse(day) + utc.HOUR, utc.parse(day) + 36 * utc.HOUR)
-        truth = Path(bundle.__file__).with_name("truth") / f"{day}.csv"
-        found.append(Scenario.of(f"{day} (real)", archive, truth))
-    return found
+    @cached_property
+    def pages(self) -> list[slice]:
+        visits = visits_in(self.samples, self.proposals.codes, marks_of(self.blank))
+        return [slice(*pair) for pair in pairwise(cut_pages(self.samples, visits).tolist())]
+
+    def spots(self, flux) -> np.ndarray:
+        marks = marks_of(self.blank)
+        return find_spots(self.samples, self.proposals, marks, sudden_changes(flux), self.blank)
 
 
-def boundary_error(codes, truth) -> float:
-    """The mean seconds from each true change of region, UNK included, to such a change in `codes`.
-
-    One that is missed, or more than a minute off, counts as a minute.
-    """
-
-    def changes(values):
-        known = np.flatnonzero(values >= 0)
-        at = np.flatnonzero(np.diff(values[known]))
-        return known[at] + 1, known[at + 1], 4 * values[known[at]] + values[known[at + 1]]
-
-    first, last, pair = (each[:, None] for each in changes(truth))
-    begin, end, other = changes(codes)
-    middle = (begin + end) / 2
-    apart = np.where(pair == other, np.maximum(first - middle, middle - last).clip(0) * 4.5, 60)
-    return float(apart.min(axis=1, initial=60).mean())
+def month(kind: str, seed: int) -> Scenario:
+    """Moments files alone, so the model has no field."""
+    folder = common.DATA / f"{kind}-month-{seed}"
+    with FileLock(common.DATA / f".{folder.name}.lock"):
+        if not any(folder.glob("*.csv")):  # The truth is written last.
+            settings = {"seed": seed, "conditions": CONDITIONS[kind], "products": ("dis-moms",)}
+            write_archive(folder, utc.parse("2019-11-01"), 720, **settings)
+    span = utc.parse("2019-11-01"), utc.parse("2019-12-01")
+    return Scenario(
+        f"Simulated {kind} month, seed {seed}", [folder], span, next(folder.glob("*.csv"))
+    )
 
 
-def effort(scenario: Scenario) -> None:
-    samples, predictions, truth = scenario.samples, scenario.predictions, scenario.truth
-    proposed = propose(samples, predictions).codes
-    ways: dict[str, Effort] = {
-        "queue": reviewers.by_queue(Assessor(samples, predictions), truth),
-        "accept all, then brush": reviewers.mend_by_brush(proposed, truth),
-        "accept all, then brush, a sample a pixel": reviewers.mend_by_brush(proposed, truth, [1]),
-        "brush": reviewers.brush_alone(truth),
-        "brush, a sample a pixel": reviewers.brush_alone(truth, [1]),
+def real_days() -> Iterator[Scenario]:
+    for day in REAL_DAYS if common.REAL.is_dir() else ():
+        folders = [common.REAL / "passes", common.REAL / "archive"]
+        span = utc.parse(day), utc.parse(day) + 36 * utc.HOUR
+        yield Scenario(day, folders, span, Path(bundle.__file__).with_name("truth") / f"{day}.csv")
+
+
+def gestures(scenario: Scenario) -> dict[str, float]:
+    """Each way's gestures with hindsight and, in brackets, for a careful reviewer."""
+    truth, proposed = scenario.truth, scenario.proposals.codes
+    commonest = np.full_like(truth, np.bincount(truth[truth >= 0]).argmax())
+    ways = {
+        "pages": reviewers.by_pages(scenario.assessor, scenario.predictions, truth),
+        "accept all, then brush": reviewers.by_brush(proposed, truth),
+        "brush alone": reviewers.by_brush(commonest, truth),
     }
-    print(f"\n{scenario.name}: {len(truth):,} samples, {agreement(proposed, truth):.1%} right")
-    print("| Way | Gestures | Of which | Agreement | Worst region | UNK found | Boundary error |")
-    for name, way in ways.items():
-        shares = recalls(way.codes, truth)
-        unknown = shares.pop(UNK, np.nan)
-        kinds = ", ".join(f"{count} {kind}" for kind, count in way.gestures.items() if count)
-        print(
-            f"| {name} | {way.total}{'' if way.reached else ', not reached'} | {kinds} "
-            f"| {agreement(way.codes, truth):.1%} | {min(shares.values()):.1%} | {unknown:.0%} "
-            f"| {boundary_error(way.codes, truth):.0f} s |",
-            flush=True,
+    spots = len(scenario.spots(scenario.timeline.flux))
+    cells = [f"{agreement(proposed, truth):.1%} right, {len(scenario.pages)} pages, {spots} spots"]
+    totals = {}
+    for name, reviewer in ways.items():
+        least, careful = with_hindsight(reviewer, truth), reviewer(reviewers.CAREFUL, np.ones(4))
+        totals[name], totals[f"{name}, careful"] = least.total, careful.total
+        short = "" if good_enough(least.codes, truth) else ", NOT ENOUGH"
+        cells.append(
+            f"{name} {least.total} to {agreement(least.codes, truth):.1%}{short} "
+            f"({careful.total} to {agreement(careful.codes, truth):.1%})"
         )
+    print(f"| {scenario.name} | {' | '.join(cells)} |", flush=True)
+    return totals | {"pages in % of brush alone": 100 * totals["pages"] / totals["brush alone"]}
 
 
-def corrected(scenario: Scenario) -> Marks:
-    """The longest errors of the commonest kind, each painted for 15 minutes at most."""
-    truth, proposed = scenario.truth, propose(scenario.samples, scenario.predictions).codes
+def missed_visits(scenario: Scenario) -> None:
+    """Put four samples of another region into each page, and leave the predictions as they are."""
+    random, truth, samples = np.random.default_rng(0), scenario.truth, scenario.samples
+    pure = np.flatnonzero((truth >= 0) & (truth == np.roll(truth, 1 - SHORTEST_VISIT)))
+    pure = pure[pure < len(truth) - SHORTEST_VISIT]
+    if len(np.unique(truth[pure])) < 2:
+        return
+    donors = {code: pure[truth[pure] != code] for code in REGIONS}
+    right = pure[scenario.proposals.codes[pure] == truth[pure]]
+    found: dict[str, list[bool]] = {"across a boundary": [], "between SW and IF": []}
+    for _ in range(VISITS_A_PAGE):
+        flux, placed = scenario.timeline.flux.copy(), []
+        for page in scenario.pages:
+            if len(hosts := right[slice(*np.searchsorted(right, [page.start, page.stop]))]):
+                host = random.choice(hosts)
+                donor = random.choice(donors[truth[host]])
+                flux[host : host + SHORTEST_VISIT] = scenario.timeline.flux[donor:][:SHORTEST_VISIT]
+                placed.append((page, host, {truth[host], truth[donor]} == {SW, IF}))
+        spots = scenario.spots(flux)
+        for page, host, upstream in placed:
+            start, stop = samples.span(slice(host, host + SHORTEST_VISIT))
+            pixels = SHORTEST_VISIT / reviewers.samples_per_pixel(samples, page)
+            marked = ((spots["start"] <= stop) & (spots["stop"] >= start)).any()
+            [*found.values()][upstream].append(marked or pixels >= reviewers.SEEN_FROM_PIXELS)
+    cells = (f"{kind} {sum(each)} of {len(each)}" for kind, each in found.items())
+    print(f"| {scenario.name} | visible or marked: {' | '.join(cells)} |", flush=True)
+
+
+def corrections(scenario: Scenario) -> dict[str, np.ndarray]:
+    """Labels from two ways of working: a few strokes, and the first pages checked."""
+    truth, proposed = scenario.truth, scenario.proposals.codes
     wrong = (proposed != truth) & (truth >= 0) & (proposed >= 0)
     pair = np.where(wrong, 4 * truth + proposed, -1)
     first, stop = runs(pair)
     commonest = np.flatnonzero(pair[first] == np.bincount(pair[wrong], minlength=1).argmax())
-    codes, nowhere = np.full_like(truth, UNLABELLED), np.zeros(len(truth), bool)
+    strokes, pages = scenario.blank.copy(), scenario.blank.copy()
     for run in commonest[np.argsort((first - stop)[commonest])[:CORRECTIONS]]:
         part = slice(first[run], min(stop[run], first[run] + 200))
-        codes[part] = truth[part]
-    return Marks(codes, codes != UNLABELLED, nowhere, nowhere, nowhere)
+        strokes[part] = truth[part]
+    part = slice(0, scenario.pages[min(len(scenario.pages) // 2, 8)].start)
+    pages[part] = np.where(truth >= 0, truth, proposed)[part]
+    return {f"{CORRECTIONS} strokes": strokes, "first pages": pages}
 
 
-def learning(scenario: Scenario) -> None:
-    """Measured on the samples that were not painted."""
-    marks, assessor = corrected(scenario), Assessor(scenario.samples, scenario.predictions)
-    rest, truth = ~marks.checked, scenario.truth[~marks.checked]
-    before, after = (
-        recalls(assessor.proposals(layers).codes[rest], truth)
-        for layers in ({}, assessor.learn(marks))
-    )
-    painted = " ".join(TOKENS[code] for code in np.unique(marks.codes[marks.checked]))
-    cells = (f"{before[c]:.1%} to {after[c]:.1%}" if c in before else "-" for c in REGIONS)
-    print(f"| {scenario.name} | {marks.checked.sum()} {painted} | {' | '.join(cells)} |")
+def trained(scenario: Scenario, labels: np.ndarray) -> np.ndarray:
+    """The proposals after three epochs of the Train command."""
+    with tempfile.TemporaryDirectory() as folder:
+        with Project.create(Path(folder, "project"), scenario.folders) as project:
+            rows = covering(scenario.samples, slice(None), labels, only=labels != UNLABELLED)
+            project.labels.paint(1, rows, "Corrections")
+        classifier.train(Path(folder, "project"), model := Path(folder, "short.keras"), epochs=3)
+        return scenario.proposed_by(model).proposals.codes
 
 
-def speed(month: Scenario) -> None:
-    """All that the window works out after a correction, on a month laid end to end."""
-    marks = corrected(month)
-    for months in (1, 2, 20) if "--large" in sys.argv else (1, 2):
-        count = 278_000 * months
-        rows = np.arange(count) % len(month.truth)
-        laps = np.arange(count) // len(month.truth) * 31 * utc.DAY
-        samples = Samples(month.samples.epoch[rows] + laps)
-        taken = {
-            name: getattr(month.predictions, name)[rows]
-            for name in ("model", "probability", "valid", "novelty", "embedding")
-        }
-        assessor = Assessor(samples, Predictions(month.predictions.models, **taken))
-        tiled = Marks(
-            *(
-                values[rows] & (laps == 0) if values.dtype == bool else values[rows]
-                for values in vars(marks).values()
-            )
-        )
-        for step, learns in (
-            ("first proposals, queue and crossings", False),
-            ("refit and refresh", True),
-        ):
-            began = time.perf_counter()
-            proposals = assessor.proposals(assessor.learn(tiled) if learns else {})
-            assessor.queue(proposals, tiled, np.empty(0, INTERVAL))
-            find_crossings(1, samples, proposals, tiled.codes)
-            common.report(f"{step}, {count:,} samples", time.perf_counter() - began, "s")
+def teaching(scenario: Scenario, train: bool = False) -> None:
+    """Each region's share of right proposals, on the samples that have no label."""
+    for name, labels in corrections(scenario).items():
+        rest, basis = labels == UNLABELLED, Basis(scenario.predictions)
+        if rest.all() or (train and name != "first pages"):
+            continue
+        lesson = scenario.assessor.learn(basis, marks_of(labels), np.zeros_like(rest))
+        tracks = [lesson.before, lesson.after, *([trained(scenario, labels)] if train else [])]
+        shares = [recalls(codes[rest], scenario.truth[rest]) for codes in tracks]
+        cells = (f"{TOKENS[c]} {' to '.join(f'{s[c]:.1%}' for s in shares)}" for c in shares[0])
+        print(f"| {scenario.name}, {name} | {' | '.join(cells)} |", flush=True)
+
+
+def speed() -> None:
+    """In a real window, on a simulated month with its field."""
+    from benchmarks.frames import Desk
+    from benchmarks.screen import screen
+
+    with common.fresh_home(), screen():
+        desk = Desk(common.archive("light-month"))
+        find, review = desk.window.menus.find, desk.window.review
+        find("Predict").trigger()
+        desk.settle()
+        for name, turn in (("Space", review.controller.next), ("Return", review.controller.check)):
+            times = []
+            for _ in range(20):
+                times.append(desk.on_screen(turn))
+                desk.settle()
+            common.report(f"a page turn with {name}, median", statistics.median(times), "ms")
+            common.report(f"a page turn with {name}, worst of 20", max(times), "ms")
+        common.report("the month sheet", desk.on_screen(find("Month sheet").trigger), "ms")
+        desk.session.editor.paint(slice(-5000, None), IF, "A correction")
+        desk.settle()
+        seconds = common.seconds(lambda: (review.teaching.learn(), desk.settle()))
+        common.report("teaching, until its preview", seconds, "s")
+        desk.close()
 
 
 def main() -> None:
-    """`--speed` leaves out the effort, which takes minutes; `--large` adds twenty months."""
-    with common.fresh_home():
-        every = scenarios()
-    if "--speed" not in sys.argv:
-        for scenario in every:
-            effort(scenario)
-    print(f"\n| {CORRECTIONS} corrections | Samples painted | SW | IF | MSH | MSP |")
-    for scenario in every:
-        learning(scenario)
-    speed(every[0])
+    parts = sys.argv[1:] or ["gestures", "visits", "teaching", "speed"]
+    common.DATA.mkdir(parents=True, exist_ok=True)
+    os.environ["MMS_LABELER_HOME"] = str(common.DATA / "review-cache")
+    for kind in CONDITIONS if "gestures" in parts else ():
+        rows = [gestures(month(kind, seed)) for seed in SEEDS]
+        for way in rows[0]:
+            low, *_, high = values = sorted(row[way] for row in rows)
+            print(f"| {kind}: {way} | {statistics.median(values):.0f} | {low:.0f} to {high:.0f} |")
+    if set(parts) - {"speed"}:
+        days = list(real_days())
+        for day in days if "gestures" in parts else ():
+            gestures(day)
+        for scenario in (*(month(kind, SEEDS[0]) for kind in CONDITIONS), *days):
+            if "visits" in parts:
+                missed_visits(scenario)
+            if "teaching" in parts or "training" in parts:
+                teaching(scenario, train="training" in parts)
+    if "speed" in parts:
+        speed()
 
 
 if __name__ == "__main__":
