@@ -25,8 +25,8 @@ class Navigation(QObject):
         self._window, self._session, self._view = window, window.session, window.session.viewport
         add = partial(window.menus.add, "Go")
         for direction, word, arrow, pan, bracket in (
-            (-1, "Previous", "Left", ("PgUp", ","), "["),
-            (1, "Next", "Right", ("PgDown", "."), "]"),
+            (-1, "Previous", "Left", "PgUp Alt+Up", "["),
+            (1, "Next", "Right", "PgDown Alt+Down", "]"),
         ):
             side = arrow.lower()
             add(f"{word} sample", partial(self.step, direction), arrow, group=10)

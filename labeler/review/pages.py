@@ -10,6 +10,7 @@ from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes, Indices, runs
 from labeler.classes import UNK, UNLABELLED
 from labeler.ions import SAMPLE_NS
+from labeler.predictions.proposals import SHORTEST_VISIT
 from labeler.project.review_store import Marks
 
 Span = tuple[int, int]
@@ -41,9 +42,11 @@ def visits_in(samples: Samples, proposed: Codes, marks: Marks) -> list[Array]:
 
 def _visits(samples: Samples, codes: Codes) -> Array:
     first, stop = runs(codes)
-    known = codes[first] != UNLABELLED
-    # Most runs of UNK are a sample or two in a boundary, and are seen with it.
-    kept = np.flatnonzero(known[:-2] & known[1:-1] & known[2:] & (codes[first[1:-1]] != UNK)) + 1
+    before, own, after = codes[first[:-2]], codes[first[1:-1]], codes[first[2:]]
+    known = (before != UNLABELLED) & (own != UNLABELLED) & (after != UNLABELLED)
+    # UNK in a boundary is seen with that, and a stray bad sample needs no look.
+    transient = (before == after) & ((stop - first)[1:-1] >= SHORTEST_VISIT)
+    kept = np.flatnonzero(known & ((own != UNK) | transient)) + 1
     visits = np.empty(len(kept), VISIT)
     visits["start"], visits["length"] = samples.epoch[first[kept]], (stop - first)[kept] * SAMPLE_NS
     return visits

@@ -43,7 +43,7 @@ _FLUX_FLOOR: Final = np.float32(1e5)
 """In keV/(cm² s sr keV). Fainter channels hold a few counts, and flicker."""
 _SUDDEN_DECADES: Final = 0.3
 _CHUNK: Final = 4096
-_JOINED_WITHIN: Final = 40
+_JOINED_WITHIN: Final = 12
 """Samples. Spots that are closer than this are looked at together."""
 _LEAST_RUN: Final = 3
 _LEAST_DOUBT: Final = 0.05

@@ -40,7 +40,7 @@ class ReviewFeature:
 
             return AuditDialog(window.session, review)
 
-        window.menus.add("View", "Next list", next_list, "Shift+L", group=30)
+        window.menus.add("View", "Next list", next_list, "Ctrl+Shift+L", group=30)
         days = window.add_view(
             "Review", "Month sheet", sheet, "Ctrl+D", group=10, icon="mdi6.calendar-month-outline"
         )

@@ -82,7 +82,7 @@ class DayRows(QWidget):
         bottom = _TOP + len(self.starts) * self._row_height
         for hour in range(0, 25, 3):
             x = round(_LEFT + hour / 24 * (self.width() - _LEFT - _RIGHT))
-            painter.setPen(theme.grid())
+            painter.setPen(theme.rule())
             painter.drawLine(QLineF(x, _TOP, x, bottom))
             painter.setPen(theme.faint_foreground())
             painter.drawText(QRectF(x - 30, 0, 60, _TOP), _Align.AlignCenter, f"{hour:02}:00")
@@ -96,6 +96,7 @@ class DayRows(QWidget):
         start, stop = int(self.starts[row]), int(self._stops[row])
         offsets = np.linspace(0, stop - start, max(round(rect.width() * scale), 1) + 1)
         columns = Columns(samples, start + offsets.astype(np.int64))
+        painter.fillRect(rect, theme.translucent(theme.rule(), 0.2))
         classes = max(_CLASSES, int(rect.height()) // 5)
         spectra = rect.adjusted(0, 0, 0, -classes - _CHECKED)
         levels = self._data.spectrogram(columns, round(spectra.height() * scale))

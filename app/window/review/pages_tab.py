@@ -87,6 +87,7 @@ class PagesTab:
         window.plots.overlays.append(self._draw_frame)
         window.overview.overlays.append(self._draw_checked)
         controller.changed.connect(self._show)
+        self._session.viewport.range_changed.connect(self._dim_counter)
         self._show()
 
     def _choose_limit(self) -> None:
@@ -136,7 +137,11 @@ class PagesTab:
         else:
             self.counter.setText("All checked" if 0 < done == len(pages) else "Review: Space")
         self.counter.setToolTip(f"Pages that are checked: {done} of {count}")
+        self._dim_counter()
         self._window.plots.redraw()
+
+    def _dim_counter(self) -> None:
+        self.counter.setEnabled(self._controller.in_view or not self._controller.page)
 
     def _draw_checked(self, painter: QPainter, rect: QRectF, columns: Columns) -> None:
         draw_checked(painter, rect, columns, self._session.editor.checked())

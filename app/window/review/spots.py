@@ -16,12 +16,14 @@ from app.window.timeline import raster
 from app.window.timeline.frame import Frame
 from app.window.timeline.track import Track
 from app.window.widgets import theme
+from labeler import utc
 from labeler.arrays import Array
 from labeler.review.pages import Span
 from labeler.review.spots import Reason, around
 
 _MARGIN_PX: Final = 2
 """Added on each side of a spot, so that one sample is easy to see and to hit."""
+_CLOSE: Final = 30 * utc.MINUTE
 _DISPUTE: Final = "#e0218a"
 
 
@@ -79,8 +81,8 @@ class SpotTrack(Track):
             left = (frame.xs(own["start"]) - _MARGIN_PX) * frame.scale
             right = (frame.xs(own["stop"]) + _MARGIN_PX) * frame.scale
             levels[np.searchsorted(left, columns) > np.searchsorted(right, columns)] = level
-        faint = theme.translucent(theme.foreground(), 0.3)
-        raster.draw_columns(painter, rect, levels, faint, theme.foreground(), QColor(_DISPUTE))
+        pale = theme.translucent(theme.faint_foreground(), 0.35)
+        raster.draw_columns(painter, rect, levels, pale, theme.faint_foreground(), QColor(_DISPUTE))
 
     def _shown(self) -> Span | None:
         spot = self.current
@@ -112,7 +114,11 @@ class SpotTrack(Track):
         numbers = np.arange(len(spots))[::direction]
         if here := self._shown():
             beyond = spots["start"] >= here[1] if direction > 0 else spots["stop"] <= here[0]
-            numbers = numbers[beyond[numbers]]
+            # A close view shows the neighbours too, but each disagreement wants its own answer.
+            view = self._view
+            seen = (view.start <= spots["start"]) & (spots["stop"] <= view.stop)
+            seen &= (spots["reason"] < Reason.DISAGREEMENT) & (view.length <= _CLOSE)
+            numbers = numbers[(beyond & ~seen)[numbers]]
         if len(numbers):
             self._zoom_to(spots[numbers[0]], f"Spot {numbers[0] + 1} of {len(spots)}. ")
         else:

@@ -120,10 +120,10 @@ class Preview(QDialog):
         counts = np.bincount(which, places["count"]).astype(int)
         largest = np.argsort(-counts)[:_MOST_KINDS]
         lines = [
-            f"{counted(int(counts.sum()), 'proposal')} would change, of "
-            f"{self.lesson.unchecked:,} that are not checked:",
+            f"Of {counted(self.lesson.unchecked, 'unchecked proposal')}, {counts.sum():,} would change:",
             *(f"    {self._change(kinds[kind])}: {counts[kind]:,}" for kind in largest),
-            "No label changes, and Ctrl+Z undoes it. Click a row to look at it.",
+            "No label changes, and Ctrl+Z undoes it.",
+            "Click a row to look at it.",
         ]
         return "\n".join(lines)
 

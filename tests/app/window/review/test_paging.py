@@ -170,7 +170,7 @@ def test_teaching_is_previewed_dropped_applied_and_undone(person):
         np.testing.assert_array_equal(review.proposals.codes, proposed)
         preview, shown = teaching.preview, person.track("If applied").codes
         changes = np.count_nonzero((shown != proposed)[100:])
-        assert preview.summary.text().startswith(f"{changes:,} proposals would change")
+        assert f", {changes:,} would change" in preview.summary.text()
         assert "SW → MSP" in preview.summary.text()
         preview.accept() if apply else preview.reject()
         person.wait()
