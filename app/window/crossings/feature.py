@@ -18,3 +18,8 @@ class CrossingsFeature:
         window.plots.overlays.append(self.track.draw_lines)
         self.windows = WindowEditor(window, state, self.track)
         self.tab = CrossingsTab(window, state, VerdictActions(window.session, state, self.windows))
+        tabs, page = window.side_tabs, self.tab.page
+        self.track.mark_clicked.connect(lambda: tabs.setCurrentWidget(page))
+        # The shading would be in the way of other work.
+        tabs.currentChanged.connect(lambda: self.windows.show(tabs.currentWidget() is page))
+        self.windows.show(tabs.currentWidget() is page)

@@ -60,8 +60,8 @@ class CrossingsTab:
             table.chosen.connect(partial(self._choose, table))
         self._row_of: dict[int, int] = {}
         self.details = QLabel()
-        self._page = side_page(self._with_footer(self._add_actions()), *self._filters())
-        window.add_side_tab("Crossings", self._page, 20)
+        self.page = side_page(self._with_footer(self._add_actions()), *self._filters())
+        window.add_side_tab("Crossings", self.page, 20)
         self._view.cursor_changed.connect(self._follow_cursor)
         self._view.range_changed.connect(self._follow_cursor)
         state.changed.connect(self._show)
@@ -153,7 +153,7 @@ class CrossingsTab:
         return self._row_of.get(id(self._state.group_at(self._view.cursor)), -1)
 
     def _follow_cursor(self) -> None:
-        if self._page.isVisible():
+        if self.page.isVisible():
             self._listing.mark(self._row_at_cursor())
         self._show_details()
 
@@ -182,7 +182,7 @@ class CrossingsTab:
         self._follow_cursor()
 
     def _step(self, direction: int) -> None:
-        self._window.side_tabs.setCurrentWidget(self._page)
+        self._window.side_tabs.setCurrentWidget(self.page)
         self._state.catch_up()
         if not (rows := self._listing.rows):
             self._session.status_message.emit("There are no crossings in this list")

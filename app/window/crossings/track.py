@@ -3,7 +3,7 @@
 from typing import Final
 
 import numpy as np
-from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
+from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from app.window.crossings.state import CrossingState
@@ -27,6 +27,7 @@ class CrossingTrack(Track):
     """
 
     rows = 14
+    mark_clicked = pyqtSignal()
 
     def __init__(self, session: Session, state: CrossingState) -> None:
         super().__init__(session, "Crossings")
@@ -52,6 +53,7 @@ class CrossingTrack(Track):
     def clicked(self, time: int) -> bool:
         if item := self._under(time):
             self.session.viewport.go_to(item.time)
+            self.mark_clicked.emit()
         return False
 
     def _colour_of(self, item: Item) -> QColor:

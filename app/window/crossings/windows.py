@@ -40,19 +40,26 @@ class WindowEditor:
         self._session, self._plots = window.session, window.plots
         self._state, self._track = state, track
         self._drag: _Drag | None = None
+        self._wanted = False
         window.plots.overlays.append(self._draw)
         window.plots.handlers.append(self._handle)
         window.labelling.escaped.connect(self._cancel)
         window.session.probe_requested.connect(self._cancel)
+
+    def show(self, wanted: bool) -> None:
+        self._wanted = wanted
+        self._cancel()
 
     def _cancel(self) -> None:
         self._drag = None
         self._plots.redraw()
 
     def _shown(self) -> list[tuple[Crossing, int, Span]]:
+        if not (self._wanted and self._track.isVisible()):
+            return []
         drag, frame = self._drag, self._plots.frame
         item = drag.crossing if drag else self._state.nearest(self._session.viewport.anchor)
-        if not (isinstance(item, Crossing) and item.stands and self._track.isVisible()):
+        if not (isinstance(item, Crossing) and item.stands):
             return []
         spans = list(item.windows)
         if drag:

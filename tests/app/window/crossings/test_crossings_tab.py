@@ -81,7 +81,7 @@ def test_a_dragged_window_is_stored_and_stops_at_the_crossing(person):
     plots, track = person.window.plots, person.window.crossings.track
     first = person.state.search.found[0]
     person.session.viewport.show(first.time - 5 * utc.MINUTE, first.time + 5 * utc.MINUTE)
-    person.session.viewport.go_to(first.time)
+    person.drag_between(*[plots.point_of(track, first.time)] * 2)
     start, stop = first.windows[0]
 
     def drag(origin, target):
