@@ -1,89 +1,117 @@
 """The seeded recipe of each bundled model."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Final
 
 import numpy as np
 
-from classifier.bundle import real
+from classifier.bundle import paper_start, real
 from classifier.bundle.corpus import corpus
-from classifier.bundle.paper_start import first_weights
 from classifier.models.files import Model, ModelCard
 from classifier.training.examples import Examples
 from classifier.training.fitting import train
 from classifier.training.settings import Settings
 
-SOURCES: Final = (*real.TRAINING_PASSES, real.AHMADI)
-
-_VALIDATION_SHARE: Final = 0.05
-_ROUND: Final = 20_000
-"""Examples in memory at a time while the paper's network gets its first weights."""
+_VALIDATION: Final = 10_000
+_DESCRIPTION: Final = (
+    "Bundled. Trained on simulated ions, and on real spectra labelled by a language model, by the "
+    "network of Olshevsky et al. (2021), and by N. Ahmadi and colleagues (arXiv 2510.00190)."
+)
 
 
 @dataclass(frozen=True)
 class BuildPlan:
     examples: int
     settings: Settings
-    twin_rounds: int = 0
-    """Rounds of `paper_start` that come first."""
+    twin_examples: int = 0
+    twin_epochs: int = 0
+    """Of `paper_start`, which comes first."""
     class_weights: tuple[float, ...] = (1, 1, 1, 1)
+    rescale: bool = True
 
 
 PLANS: Final = {
     "spectrum": BuildPlan(1_200_000, Settings(7, 3e-3, 512, patience=None, weight_decay=0.03)),
-    "compact": BuildPlan(320_000, Settings(12, 3e-3, 256, patience=None, weight_decay=0.1)),
+    "compact": BuildPlan(400_000, Settings(10, 3e-3, 256, patience=None, weight_decay=0.1)),
     # Blind to the absolute flux, it would take thin tail plasma for wind too readily unweighted.
     "paper": BuildPlan(
-        80_000, Settings(1, 1e-5, 128, patience=None), 110, class_weights=(1, 1, 3, 5)
+        10_000,
+        Settings(1, 1e-6, 128, patience=None),
+        twin_examples=350_000,
+        twin_epochs=9,
+        class_weights=(1, 1, 3, 5),
+        rescale=False,
     ),
 }
-FOLD_PLAN: Final = BuildPlan(300_000, replace(PLANS["spectrum"].settings, epochs=5, batch_size=256))
-"""A smaller `spectrum`, for training once for every day that is left out."""
+FOLD_PLANS: Final = {
+    name: replace(
+        plan,
+        settings=replace(plan.settings, epochs=max(plan.settings.epochs // 2, 1)),
+        twin_epochs=plan.twin_epochs // 2,
+    )
+    for name, plan in PLANS.items()
+}
+"""The models of cross-validation train half as long."""
+
+
+def fold_path(folder: Path, architecture: str, fold: int) -> Path:
+    """The file of the model that did not see `real.FOLDS[fold]`."""
+    return folder / f"{architecture}-{fold}.keras"
 
 
 def build(
     architecture: str,
     plan: BuildPlan,
     data: Path,
-    path: Path,
+    left_out: Mapping[Path, Collection[str]],
     *,
-    sources: Collection[str] = SOURCES,
     seed: int = 0,
     report: Callable[[str], None] = lambda text: None,
-) -> Model:
-    """Train a model on the simulator and on the real `sources` in the folder `data`."""
-    spectra = real.load(data, sources)
+) -> list[Model]:
+    """Train a model for each path in `left_out`, without the real sources named there.
 
-    def examples(count: int, draw: int) -> Examples:
-        report(f"{architecture}: making {count:,} examples (set {draw + 1})")
-        made = corpus(architecture, spectra, count, 1000 * seed + draw + 1)
-        return replace(made, weights=made.targets @ np.array(plan.class_weights, np.float32))
+    They share one set of examples, from the simulator and from the folder `data`.
+    """
+    spectra = real.load(data, real.SOURCES).for_training()
+    report(f"{architecture}: making examples")
+    draw = partial(corpus, architecture, spectra, rescale=plan.rescale)
+    training, validation = draw(plan.examples, 1000 * seed + 1), draw(_VALIDATION, 1000 * seed + 2)
+    for_twin = None
+    if plan.twin_examples:
+        for_twin = draw(plan.twin_examples, 1000 * seed + 3, reduce=paper_start.views)
 
-    card = ModelCard(
-        architecture,
-        architecture,
-        days=real.days_of(sources),
-        simulated=True,
-        description=(
-            "Bundled. Trained on simulated ions, on model-labelled real spectra, and on the "
-            "undated real spectra labelled by N. Ahmadi and colleagues (arXiv 2510.00190)."
-        ),
-    )
-    start = None
-    if plan.twin_rounds:
-        weights = first_weights(lambda number: examples(_ROUND, 2 + number), plan.twin_rounds, seed)
-        start = Model("twin", path, "twin", card, weights)
-    return train(
-        path,
-        card,
-        examples(plan.examples, 0),
-        examples(max(round(plan.examples * _VALIDATION_SHARE), 10_000), 1),
-        replace(plan.settings, seed=seed),
-        parent=start,
-        on_epoch=lambda epoch: report(
-            f"{architecture}: epoch {epoch.number}, loss {epoch.loss:.4f}, "
-            f"validation loss {epoch.validation_loss:.4f}"
-        ),
-    )
+    def weighted(examples: Examples) -> Examples:
+        weights = examples.targets @ np.array(plan.class_weights, np.float32)
+        return replace(examples, weights=weights)
+
+    models = []
+    for path, unseen in left_out.items():
+        report(f"{architecture}: training without {', '.join(unseen) or 'the test days'}")
+        days = real.days_of(name for name in real.SOURCES if name not in unseen)
+        card = ModelCard(
+            architecture, architecture, days=days, simulated=True, description=_DESCRIPTION
+        )
+        start = None
+        if for_twin:
+            weights = paper_start.first_weights(
+                weighted(for_twin.examples), for_twin.rows_without(unseen), plan.twin_epochs, seed
+            )
+            start = Model("twin", path, "twin", card, weights)
+        models.append(
+            train(
+                path,
+                card,
+                weighted(training.without(unseen)),
+                weighted(validation.without(unseen)),
+                replace(plan.settings, seed=seed),
+                parent=start,
+                on_epoch=lambda epoch: report(
+                    f"{architecture}: epoch {epoch.number}, loss {epoch.loss:.4f}, "
+                    f"validation loss {epoch.validation_loss:.4f}"
+                ),
+            )
+        )
+    return models

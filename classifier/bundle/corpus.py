@@ -1,6 +1,7 @@
-"""What the bundled models train on: simulated ions and varied real ones, in fixed shares."""
+"""What the bundled models train on: simulated ions and varied real ones, in fixed fractions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
 from typing import Final
 
 import numpy as np
@@ -9,70 +10,149 @@ from classifier.bundle.lifting import lift
 from classifier.bundle.real import Labelled
 from classifier.bundle.variation import pick, vary
 from classifier.models.inputs import RECIPES, Ions, prepare
+from classifier.simulator import USUAL, Conditions
 from classifier.simulator.draws import mixed_distributions, mixed_spectra
+from classifier.simulator.populations import density_per_flux
 from classifier.simulator.weather import smoothstep
 from classifier.training.examples import Examples
 from labeler.arrays import Array, Codes
 from labeler.classes import IF, MSH, MSP, REGIONS, SW
+from labeler.ions import Spectra
 
-CLASS_SHARES: Final = (0.28, 0.3, 0.25, 0.17)
-"""Most of the effort goes where the errors are."""
-REAL_SHARE: Final = 0.4
-BOUNDARY_SHARE: Final = 0.08
+CLASS_FRACTIONS: Final = (0.22, 0.28, 0.26, 0.24)
+REAL_FRACTION: Final = 0.45
+STORM_FRACTION: Final = 0.3
+"""Of the simulated samples: those in fast, thin wind with solar energetic particles."""
+STORM_CLASS_FRACTIONS: Final = (0.62, 0.2, 0.12, 0.06)
+BOUNDARY_FRACTION: Final = 0.08
 """Of the simulated samples: mixtures of the sheath with a neighbour."""
+RESCALED_FRACTIONS: Final = np.array([0.06, 0.06, 0.45, 0.1])
+RESCALING: Final = (0.08, 3.5)
+"""So much of each class is multiplied by a factor in this range, background included."""
+THINNEST_RESCALED_PER_CC: Final = 0.7
+"""Sheath is not rescaled to less, or it would be the plasma sheet's double."""
 
 _PURE: Final = np.eye(len(REGIONS))
 _SEEDS_PER_CORPUS: Final = 1_000_000
+_SIMULATOR: Final = "simulator"
 
 
-def corpus(recipe: str, real: Labelled, count: int, seed: int) -> Examples:
-    """About `count` examples. Different seeds share real spectra, but none of their variation."""
+@dataclass(frozen=True)
+class Corpus:
+    """Examples, each with the name of its source."""
+
+    examples: Examples
+    source: Array
+
+    def rows_without(self, sources: Collection[str]) -> Array:
+        return np.flatnonzero(~np.isin(self.source, list(sources)))
+
+    def without(self, sources: Collection[str]) -> Examples:
+        rows = self.rows_without(sources) if sources else slice(None)
+        return Examples(self.examples.values[rows], self.examples.targets[rows])
+
+
+def corpus(
+    recipe: str,
+    real: Labelled,
+    count: int,
+    seed: int,
+    *,
+    rescale: bool = True,
+    reduce: Callable[[Array], Array] = lambda values: values,
+) -> Corpus:
+    """About `count` examples. Different seeds use the same real spectra, but vary them anew.
+
+    `reduce` is applied to the recipe's values before they are stored.
+    """
     in_3d = RECIPES[recipe].needs_distributions
-    values = np.empty((count, *RECIPES[recipe].shape), np.float16)
+    shape = reduce(np.zeros((1, *RECIPES[recipe].shape), np.float32)).shape[1:]
+    values = np.empty((count, *shape), np.float16)
     targets = np.empty((count, len(REGIONS)), np.float32)
-    size, filled = min(500 if in_3d else 10_000, count), 0
+    sources = np.empty(count, "U16")
+    size, filled = min(500 if in_3d else 2000, count), 0
     for batch in range(count // size):
-        for ions, target in _batch(real, size, seed * _SEEDS_PER_CORPUS + 10 * batch, in_3d):
+        batch_seed = seed * _SEEDS_PER_CORPUS + 10 * batch
+        for ions, target, source in _batch(real, size, batch_seed, in_3d, rescale):
             inputs = prepare(recipe, ions)
-            rows = slice(filled, filled := filled + int(inputs.valid.sum()))
-            values[rows], targets[rows] = inputs.values[inputs.valid], target[inputs.valid]
-    return Examples(values[:filled], targets[:filled])
+            valid = inputs.valid
+            rows = slice(filled, filled := filled + int(valid.sum()))
+            values[rows], targets[rows] = reduce(inputs.values)[valid], target[valid]
+            sources[rows] = np.broadcast_to(source, len(valid))[valid]
+    return Corpus(Examples(values[:filled], targets[:filled]), sources[:filled])
 
 
-def boundary_targets(shares: Array) -> Array:
+def boundary_targets(fractions: Array) -> Array:
     """What a model should say of a mixture.
 
     The odds are even at a quarter of the sheath's density: so little already outshines the
     magnetosphere, and beside the wind's beam it looks like a jet in the sheath.
     """
-    odds = smoothstep(np.sqrt(shares[:, MSH]))
-    targets = (shares > 0) * (1 - odds[:, None])
+    odds = smoothstep(np.sqrt(fractions[:, MSH]))
+    targets = (fractions > 0) * (1 - odds[:, None])
     targets[:, MSH] = odds
     return np.asarray(targets)
 
 
-def _batch(real: Labelled, size: int, seed: int, in_3d: bool) -> Iterator[tuple[Ions, Array]]:
+def _batch(
+    real: Labelled, size: int, seed: int, in_3d: bool, rescale: bool
+) -> Iterator[tuple[Ions, Array, Array | str]]:
     """In 3D, half of the simulated samples keep their true angles, and all else is lifted."""
     rng = np.random.default_rng(seed)
-    codes = _codes(round(size * REAL_SHARE), rng)
-    varied = vary(real.take(pick(real, codes, rng)), seed + 1).spectra()
-    yield lift(varied, seed + 2) if in_3d else varied, _PURE[codes]
 
-    first, second = np.array_split(_shares(size - len(codes), rng), 2)
-    spectra = mixed_spectra(first, seed + 3)
-    yield lift(spectra, seed + 4) if in_3d else spectra, boundary_targets(first)
-    draw = mixed_distributions if in_3d else mixed_spectra
-    yield draw(second, seed + 5), boundary_targets(second)
+    def finished(spectra: Spectra, targets: Array) -> Ions:
+        if rescale:
+            spectra = _rescaled(spectra, targets, rng)
+        return lift(spectra, int(rng.integers(2**31))) if in_3d else spectra
+
+    codes = _codes(round(size * REAL_FRACTION), CLASS_FRACTIONS, rng)
+    varied = vary(real.take(pick(real, codes, rng)), seed + 1)
+    yield finished(varied.spectra(), _PURE[codes]), _PURE[codes], varied.source
+
+    for half, count in enumerate(map(len, np.array_split(np.arange(len(codes), size), 2))):
+        stormy = rng.random() < STORM_FRACTION
+        fractions = _mixed(_codes(count, STORM_CLASS_FRACTIONS if stormy else CLASS_FRACTIONS, rng), rng)
+        draw = fractions, seed + 2 + half, _storm(rng) if stormy else USUAL
+        targets = boundary_targets(fractions)
+        if in_3d and half:
+            yield mixed_distributions(*draw), targets, _SIMULATOR
+        else:
+            yield finished(mixed_spectra(*draw), targets), targets, _SIMULATOR
 
 
-def _codes(count: int, rng: np.random.Generator) -> Codes:
-    return rng.choice(REGIONS, count, p=CLASS_SHARES).astype(np.int8)
+def _rescaled(spectra: Spectra, targets: Array, rng: np.random.Generator) -> Spectra:
+    factor = _log_uniform(rng, *RESCALING, len(targets))
+    ions = spectra.flux - spectra.flux[:, :1]
+    density = (np.maximum(ions, 0) * density_per_flux(spectra.energy_ev)).sum(axis=1)
+    least = THINNEST_RESCALED_PER_CC / np.maximum(density, THINNEST_RESCALED_PER_CC)
+    factor = np.maximum(factor, least * (targets[:, MSH] > 0))
+    factor[rng.random(len(targets)) >= targets @ RESCALED_FRACTIONS] = 1
+    return replace(spectra, flux=spectra.flux * factor[:, None].astype(np.float32))
 
 
-def _shares(count: int, rng: np.random.Generator) -> Array:
-    shares = _PURE[_codes(count, rng)]
-    mixed = np.flatnonzero(rng.random(count) < BOUNDARY_SHARE)
+def _storm(rng: np.random.Generator) -> Conditions:
+    return Conditions(
+        wind_speed=rng.uniform(1.05, 1.4),
+        density=_log_uniform(rng, 0.22, 0.8)[0],
+        background=_log_uniform(rng, 2.3, 5)[0],
+        sensitivity=_log_uniform(rng, 0.4, 0.8)[0],
+        solar_particles=_log_uniform(rng, 1.3e5, 2.3e5)[0],
+    )
+
+
+def _log_uniform(rng: np.random.Generator, low: float, high: float, count: int = 1) -> Array:
+    return np.exp(rng.uniform(np.log(low), np.log(high), count))
+
+
+def _codes(count: int, odds: tuple[float, ...], rng: np.random.Generator) -> Codes:
+    return rng.choice(REGIONS, count, p=odds).astype(np.int8)
+
+
+def _mixed(codes: Codes, rng: np.random.Generator) -> Array:
+    """(N, 4) fractions of the regions: those in `codes`, with a few replaced by mixtures."""
+    fractions = _PURE[codes]
+    mixed = np.flatnonzero(rng.random(len(codes)) < BOUNDARY_FRACTION)
     neighbour = rng.choice([SW, IF, MSP], len(mixed), p=[0.35, 0.3, 0.35])
     sheath = rng.random((len(mixed), 1)) ** 2
-    shares[mixed] = sheath * _PURE[MSH] + (1 - sheath) * _PURE[neighbour]
-    return shares
+    fractions[mixed] = sheath * _PURE[MSH] + (1 - sheath) * _PURE[neighbour]
+    return fractions

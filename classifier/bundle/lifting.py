@@ -19,7 +19,7 @@ def lift(
 ) -> Distributions:
     """Distributions with these omni spectra, exactly or within counting noise.
 
-    The share `beamed` of them have a beam, and the others are isotropic. The share `counted` get
+    The fraction `beamed` of them have a beam, and the others are isotropic. The fraction `counted` get
     counting noise.
     """
     count, energy = len(spectra.epoch), spectra.energy_ev
@@ -27,7 +27,7 @@ def lift(
     peak_ev = np.take_along_axis(energy, spectra.flux.argmax(1)[:, None], 1)
     from_peak = np.log(energy / peak_ev)
     has_beam = weather.happens("lifted beam", beamed)
-    in_beam = spectra.flux * _beam_share(weather, spectra.flux, from_peak) * has_beam[:, None]
+    in_beam = spectra.flux * _beam_fraction(weather, spectra.flux, from_peak) * has_beam[:, None]
     astray = np.where(weather.happens("beam astray", 0.15), 2, 0.15)[:, None]
     beam = Population(
         in_beam,
@@ -54,7 +54,7 @@ def lift(
     return distributions(spectra.epoch, energy, cells)
 
 
-def _beam_share(weather: Weather, flux: Array, from_peak: Array) -> Array:
+def _beam_fraction(weather: Weather, flux: Array, from_peak: Array) -> Array:
     """How much of each channel is beam: what lies near the peak, what stands out, or all."""
     below, above = (weather.log(side, 0.15, 0.6, 1.2, 4)[:, None] for side in ("below", "above"))
     inside = np.minimum(from_peak + below, above - from_peak)
@@ -62,9 +62,9 @@ def _beam_share(weather: Weather, flux: Array, from_peak: Array) -> Array:
     cut = weather.log("beam cut", 5e3, 5e4, 2e6)[:, None]
     standing_out = np.maximum(1 - cut / (flux + 1), 0)
     kind = weather.uniform("beam kind")[:, None]
-    share = np.select([kind < 0.6, kind < 0.88], [near, standing_out], 1)
+    fraction = np.select([kind < 0.6, kind < 0.88], [near, standing_out], 1)
     leak = weather.log("beam leak", 1e-4, 0.01, 0.5) * weather.happens("beam leaks", 0.5)
-    return np.asarray(share * (1 - leak[:, None]))
+    return np.asarray(fraction * (1 - leak[:, None]))
 
 
 def _beam_focus(weather: Weather, flux: Array, from_peak: Array) -> Array:

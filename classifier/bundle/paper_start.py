@@ -6,7 +6,6 @@ and with batch normalisation. Both of those are linear, so it unfolds exactly in
 layers.
 """
 
-from collections.abc import Callable
 from typing import Final
 
 import numpy as np
@@ -16,34 +15,31 @@ from classifier.models.backend import keras
 from classifier.models.files import EMBEDDING, LOGITS, Weights
 from classifier.models.networks import layers
 from classifier.training.examples import Examples
-from labeler.arrays import Array, Floats
+from labeler.arrays import Array, Floats, Indices
 from labeler.classes import REGIONS
 
 _BATCH: Final = 256
-_PASSES: Final = 2
-"""Over each round's examples. Making one takes three times as long as learning from it."""
 _LEARNING_RATE: Final = 8e-3
 _GAINS: Final = (4.0, 6.0)
 """Of the two convolutions, undone after them: this evens out what a step of fine-tuning does."""
 
 
-def first_weights(examples: Callable[[int], Examples], rounds: int, seed: int) -> Weights:
-    """Train on `examples(0)`, `examples(1)` and so on, which are too many to keep in memory."""
+def first_weights(examples: Examples, rows: Indices, epochs: int, seed: int) -> Weights:
+    """Train the twin on these `rows` of weighted examples, whose values are `views`."""
+    assert examples.weights is not None
     keras.utils.set_random_seed(seed)
     rng = np.random.default_rng(seed)
-    network = twin()
-    for number in range(rounds):
-        fresh = examples(number)
-        values = np.concatenate([views(part) for part in np.array_split(fresh.values, 64)])
-        steps = len(fresh) * _PASSES // _BATCH
-        if not number:
-            rate = keras.optimizers.schedules.CosineDecay(_LEARNING_RATE, steps * rounds)
-            network.compile(
-                keras.optimizers.Muon(rate, weight_decay=0.01, exclude_layers=["rings", LOGITS]),
-                keras.losses.CategoricalCrossentropy(from_logits=True),
+    network, steps = twin(), len(rows) // _BATCH
+    rate = keras.optimizers.schedules.CosineDecay(_LEARNING_RATE, steps * epochs)
+    network.compile(
+        keras.optimizers.Muon(rate, weight_decay=0.01, exclude_layers=["rings", LOGITS]),
+        keras.losses.CategoricalCrossentropy(from_logits=True),
+    )
+    for _ in range(epochs):
+        for batch in np.resize(rng.permutation(rows), (steps, _BATCH)):
+            network.train_on_batch(
+                examples.values[batch], examples.targets[batch], examples.weights[batch]
             )
-        for rows in np.resize(rng.permutation(len(fresh)), (steps, _BATCH)):
-            network.train_on_batch(values[rows], fresh.targets[rows])
     return unfolded(network)
 
 

@@ -1,7 +1,7 @@
 """The real spectra that the bundled models learn from, and those that they are tested on."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final, Self
 
@@ -14,7 +14,7 @@ from labeler import utc
 from labeler.archive.files import scan
 from labeler.archive.timeline import Timeline, load_timeline
 from labeler.arrays import Array, Codes, Floats, Indices, Mask
-from labeler.classes import MSP
+from labeler.classes import IF, MSP, SW, UNK, UNLABELLED
 from labeler.errors import LabelerError
 from labeler.exchange.reading import read_labels
 from labeler.ions import CHANNELS, SAMPLE_NS, Spectra
@@ -23,19 +23,19 @@ from labeler.labels.intervals import Intervals, labels_at
 TRUTH: Final = Path(__file__).with_name("truth")
 """Model-labelled intervals, a file for each pass, named by the day on which it starts."""
 
-TRAINING_PASSES: Final = (
-    "2015-10-17",
-    "2019-01-05",
-    "2021-01-12",
-    "2021-02-13",
-    "2021-08-14",
-    "2022-11-24",
-)
-TEST_PASSES: Final = ("2015-12-01", "2017-12-14", "2018-12-10")
-TAIL_PASS: Final = "2017-07-15"
-BURST_PASS: Final = "2020-11-19"
 AHMADI: Final = "ahmadi"
 """The spectra labelled by N. Ahmadi and colleagues (arXiv 2510.00190). They have no dates."""
+FOLDS: Final = (
+    ("2015-10-17", "2018-12-10", "2021-08-14"),
+    ("2015-12-01", "2019-01-05", "2021-01-12"),
+    ("2021-02-13", "2022-11-24", AHMADI),
+)
+"""The training sources, in the groups that cross-validation leaves out in turn."""
+SOURCES: Final = tuple(sorted(name for fold in FOLDS for name in fold))
+TEST_PASS: Final = "2017-12-14"
+TAIL_PASS: Final = "2017-07-15"
+BURST_PASS: Final = "2020-11-19"
+"""These three are never trained on."""
 
 _SOLAR_WIND_MODE_WINDOW: Final = 591
 
@@ -48,12 +48,19 @@ class Labelled:
     flux: Floats
     codes: Codes
     source: Array
+    paper_codes: Codes
+    """What the paper's network said of the real distribution; UNLABELLED where it is unknown."""
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def take(self, rows: Indices | Mask) -> Self:
         return type(self)(*(array[rows] for array in vars(self).values()))
+
+    def for_training(self) -> Self:
+        """With the paper's network deciding between SW and IF, and in the doubtful stretches."""
+        overruled = (self.paper_codes != UNLABELLED) & np.isin(self.codes, (SW, IF, UNK))
+        return replace(self, codes=np.where(overruled, self.paper_codes, self.codes))
 
     def spectra(self) -> Spectra:
         return Spectra(consecutive_epochs(len(self)), self.energy_ev, self.flux)
@@ -91,7 +98,9 @@ def load(data: Path, names: Iterable[str]) -> Labelled:
 def _pass(data: Path, name: str) -> Labelled:
     timeline, chosen, codes = pass_timeline(data, name)
     spectra = timeline.spectra(chosen)
-    return Labelled(spectra.energy_ev, spectra.flux, codes, np.full(len(codes), name))
+    intervals = read_labels(data / "lists" / "paper_network_intervals.csv").of_probe(1)
+    paper_codes = labels_at(intervals, timeline.samples.centre[chosen])[0]
+    return Labelled(spectra.energy_ev, spectra.flux, codes, np.full(len(codes), name), paper_codes)
 
 
 def _ahmadi(data: Path) -> Labelled:
@@ -106,6 +115,5 @@ def _ahmadi(data: Path) -> Labelled:
     # Its classes 4 and 5 are plasma sheet and lobe.
     codes = np.repeat(np.minimum(labels, MSP).astype(np.int8), flux.shape[1])
     energy, flux = energy.reshape(-1, CHANNELS), flux.reshape(-1, CHANNELS)
-    # The one window in solar-wind mode counts as a day of its own.
-    source = np.where(energy[:, 0] > 100, f"{AHMADI} in solar-wind mode", AHMADI)
-    return Labelled(energy, flux, codes, source)
+    source = np.full(len(codes), AHMADI)
+    return Labelled(energy, flux, codes, source, np.full_like(codes, UNLABELLED))

@@ -4,18 +4,22 @@ There are few real days, and each has one wind speed, background and energy tabl
 network would learn those instead of the regions.
 """
 
+from dataclasses import replace
 from typing import Final
 
 import numpy as np
 
 from classifier.bundle.real import Labelled
 from classifier.simulator.instrument import any_tables
+from classifier.simulator.populations import density_per_flux
 from classifier.simulator.weather import Weather
 from labeler.arrays import Array, Codes, Floats, Indices
-from labeler.classes import IF, MSP, REGIONS, SW
+from labeler.classes import IF, MSH, MSP, REGIONS, SW
 
 _BEAM_EV: Final = (330.0, 3300.0)
 """Wind of 250 to 800 km/s."""
+_SHEATH_PER_CC: Final = (1.0, 4.0, 7.0, 12.0, 20.0, 30.0, 45.0, 100.0)
+"""Quantiles, from the far flank to the nose."""
 _NOISE_FLUX: Final = 3e3
 _BRIGHT_FLUX: Final = 2e5
 """Above any background, and above the faint ions that decide between wind and foreshock."""
@@ -23,7 +27,8 @@ _BRIGHT_FLUX: Final = 2e5
 
 def pick(real: Labelled, codes: Codes, rng: np.random.Generator) -> Indices:
     """A sample of each class in `codes`. A day weighs as the square root of its samples."""
-    _, source = np.unique(real.source, return_inverse=True)
+    # The few spectra in solar-wind mode count as a day of their own.
+    source = 2 * np.unique(real.source, return_inverse=True)[1] + (real.energy_ev[:, 0] > 100)
     rows = np.empty(len(codes), np.intp)
     for code in REGIONS:
         own = np.flatnonzero(real.codes == code)
@@ -37,21 +42,33 @@ def vary(real: Labelled, seed: int) -> Labelled:
     weather = Weather.independent(seed, len(real))
     energy = any_tables(weather)
     flux = _moved(real, energy, weather)
-    flux *= weather.log("gain", 0.55, 1, 1.8)[:, None]
-    # The magnetosphere differs from the sheath by its density, so it may not grow much.
-    denser = weather.log("denser", 0.35, 1, 2.5)
-    denser = np.where(real.codes == MSP, np.minimum(denser, 1.3), denser)
-    flux += (denser[:, None] - 1) * np.maximum(flux - _BRIGHT_FLUX, 0)
+    flux *= weather.log("gain", 0.7, 0.92, 1.08, 1.4)[:, None]
+    flux = _at_other_density(flux, energy, real.codes, weather)
 
     quieter = weather.log("quieter", 0.12, 1, 1, 1, 1)[:, None]
     flux *= (flux + 3e4 * quieter) / (flux + 3e4)
-    added = weather.log("added background", 3e3, 6e4) * weather.happens("louder", 0.25)
+    added = weather.log("added background", 3e3, 2e4, 1.5e5) * weather.happens("louder", 0.25)
     added *= np.where(real.codes == MSP, weather.log("radiation belt", 1, 5), 1)
     # Background must not drown the ions that make a sample foreshock.
     beyond_alphas = energy > 4 * _peak_ev(energy, flux)[:, None]
     faint = (flux * beyond_alphas).max(1)
     flux += np.where(real.codes == IF, np.minimum(added, faint / 6), added)[:, None]
-    return Labelled(energy, flux.astype(np.float32), real.codes, real.source)
+    return replace(real, energy_ev=energy, flux=flux.astype(np.float32))
+
+
+def _at_other_density(flux: Array, energy: Floats, codes: Codes, weather: Weather) -> Array:
+    """Sheath takes any density in its range. The background stays as it is."""
+    sheath = codes == MSH
+    floor = np.where(sheath, np.minimum(flux[:, :3].mean(1), _BRIGHT_FLUX), _BRIGHT_FLUX)
+    ions = np.maximum(flux - floor[:, None], 0)
+    density = (ions * density_per_flux(energy)).sum(1) + 0.01
+    to_sheath_range = weather.log("sheath density", *_SHEATH_PER_CC) / density
+    factor = np.select(
+        [sheath, codes == MSP],
+        [np.clip(to_sheath_range, 0.03, 4), weather.log("denser", 0.35, 1, 1.5)],
+        weather.log("denser", 0.12, 0.6, 1, 1.4, 5),
+    )
+    return np.asarray(flux + (factor[:, None] - 1) * ions)
 
 
 def _moved(real: Labelled, energy: Floats, weather: Weather) -> Array:

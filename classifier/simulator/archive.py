@@ -201,9 +201,9 @@ class _Run:
     ) -> None:
         table = self.conditions.table or table_of(slot)
         energy = np.tile(energy_table(table), (len(epoch), 1))
-        detector = Detector.during(scene.weather, energy, self.conditions, scene.shares)
+        detector = Detector.during(scene.weather, energy, self.conditions, scene.fractions)
         where = (detector.floor(), unit(scene.position), scene.parallel)
-        plasma = mixture(Setting(scene.weather, self.conditions, energy, *where), scene.shares)
+        plasma = mixture(Setting(scene.weather, self.conditions, energy, *where), scene.fractions)
         attributes = {"Energy_table_name": f"energies_dis_{table}.txt"}
         if DIST in self.products:
             counts = detector.counts(sky(plasma, len(epoch)), rng)

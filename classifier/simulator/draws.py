@@ -14,7 +14,7 @@ from classifier.simulator.populations import Plasma, omni, sky
 from classifier.simulator.regions import Setting, mixture
 from classifier.simulator.weather import Weather, unit
 from labeler.arrays import Array, Codes, Epochs
-from labeler.classes import MSH, REGIONS
+from labeler.classes import MSH, MSP, REGIONS
 from labeler.ions import SAMPLE_NS, Distributions, Spectra
 
 
@@ -35,34 +35,36 @@ def draw_distributions(
     return mixed_distributions(np.eye(len(REGIONS))[codes], seed, conditions)
 
 
-def mixed_spectra(shares: Array, seed: int, conditions: Conditions = USUAL) -> Spectra:
-    """As `draw_spectra`, for samples with (N, 4) shares of the regions."""
-    plasma, detector = draw_plasma(shares, seed, conditions)
-    flux = detector.omni(omni(plasma, len(shares)), np.random.default_rng(seed))
-    return Spectra(consecutive_epochs(len(shares)), detector.energy, flux)
+def mixed_spectra(fractions: Array, seed: int, conditions: Conditions = USUAL) -> Spectra:
+    """As `draw_spectra`, for samples with (N, 4) fractions of the regions."""
+    plasma, detector = draw_plasma(fractions, seed, conditions)
+    flux = detector.omni(omni(plasma, len(fractions)), np.random.default_rng(seed))
+    return Spectra(consecutive_epochs(len(fractions)), detector.energy, flux)
 
 
-def mixed_distributions(shares: Array, seed: int, conditions: Conditions = USUAL) -> Distributions:
-    plasma, detector = draw_plasma(shares, seed, conditions)
-    psd = detector.counts(sky(plasma, len(shares)), np.random.default_rng(seed))
+def mixed_distributions(fractions: Array, seed: int, conditions: Conditions = USUAL) -> Distributions:
+    plasma, detector = draw_plasma(fractions, seed, conditions)
+    psd = detector.counts(sky(plasma, len(fractions)), np.random.default_rng(seed))
     psd *= one_count_psd(detector.one_count, detector.energy)
-    return distributions(consecutive_epochs(len(shares)), detector.energy, psd)
+    return distributions(consecutive_epochs(len(fractions)), detector.energy, psd)
 
 
 def draw_plasma(
-    shares: Array, seed: int, conditions: Conditions = USUAL
+    fractions: Array, seed: int, conditions: Conditions = USUAL
 ) -> tuple[Plasma, Detector]:
     """The ions and the instrument's state, before anything is counted."""
-    weather = Weather.independent(seed, len(shares))
+    weather = Weather.independent(seed, len(fractions))
     if conditions.table is None:
         energy = any_tables(weather)
     else:
-        energy = np.tile(energy_table(conditions.table), (len(shares), 1))
-    detector = Detector.during(weather, energy, conditions, shares)
-    zenith = unit(weather.vector("zenith") * [1, 1, 0.4] + np.outer(shares[:, MSH], [0.7, 0, 0]))
+        energy = np.tile(energy_table(conditions.table), (len(fractions), 1))
+    detector = Detector.during(weather, energy, conditions, fractions)
+    # Boundary layers are drawn on the dayside: mixed with an empty lobe, sheath is just thin sheath.
+    sunward = 0.4 * fractions[:, MSH] + 2 * (fractions[:, MSH] * fractions[:, MSP] > 0)
+    zenith = unit(weather.vector("zenith") * [1, 1, 0.4] + np.outer(sunward, [1, 0, 0]))
     parallel = np.clip(weather.linear("parallel", -1, 2), 0, 1)
     setting = Setting(weather, conditions, energy, detector.floor(), zenith, parallel)
-    return mixture(setting, shares), detector
+    return mixture(setting, fractions), detector
 
 
 def consecutive_epochs(count: int) -> Epochs:

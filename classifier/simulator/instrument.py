@@ -46,8 +46,8 @@ def any_tables(weather: Weather) -> Floats:
     choice = np.searchsorted([0.22, 0.5, 0.8, 0.87], weather.uniform("table"))
     lowest = weather.log("table lowest", 2, 20, 250)
     highest = weather.log("table highest", 7000, 20000, 32000)
-    made_up = np.geomspace(lowest, highest, CHANNELS, axis=1)
-    tables = np.where((choice < len(flown))[:, None], flown[choice % len(flown)], made_up)
+    invented = np.geomspace(lowest, highest, CHANNELS, axis=1)
+    tables = np.where((choice < len(flown))[:, None], flown[choice % len(flown)], invented)
     return tables.astype(np.float32)
 
 
@@ -78,10 +78,10 @@ class Detector:
 
     @classmethod
     def during(
-        cls, weather: Weather, energy: Floats, conditions: Conditions, shares: Array
+        cls, weather: Weather, energy: Floats, conditions: Conditions, fractions: Array
     ) -> Self:
-        """For samples that hold these (N, 4) shares of the regions."""
-        busy = shares @ _BUSY
+        """For samples that hold these (N, 4) fractions of the regions."""
+        busy = fractions @ _BUSY
         level = weather.log("one count", 7e4, 1e5, 1.15e5, 1.3e5, 1.8e5, period=200 * HOUR)
         flux = weather.log("background", 1.5e3, 8e3, 1.3e4, 2e4, 6e4, period=24 * HOUR)
         patchy = weather.happens("patchy", 0.25 + 1.2 * np.sqrt(busy), 20 * MINUTE)

@@ -121,11 +121,17 @@ def sky(plasma: Plasma, count: int) -> Floats:
     return flux.reshape(count, *SHAPE)
 
 
+def density_per_flux(energy: Array) -> Array:
+    """(N, 32) protons per cm^3 that a unit of omni flux in each channel stands for."""
+    speed = KM_S_PER_ROOT_EV * _CM_PER_KM * np.sqrt(energy)
+    return np.asarray(4 * np.pi * np.gradient(np.log(energy), axis=1) / speed)
+
+
 def moments(plasma: Plasma, energy: Array) -> tuple[Array, Array, Array]:
     """Density, velocity and temperature as the instrument reports them, all ions as protons."""
     count = len(energy)
     speed = KM_S_PER_ROOT_EV * np.sqrt(energy)
-    per_flux = 4 * np.pi * np.gradient(np.log(energy), axis=1) / (speed * _CM_PER_KM)
+    per_flux = density_per_flux(energy)
     flow = np.zeros((count, 3))
     for rows, population in plasma:
         focus = np.maximum(_blurred(population.focus), 0.02)

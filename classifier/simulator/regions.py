@@ -15,6 +15,7 @@ from classifier.simulator.weather import HOUR, MINUTE, Weather, smoothstep, unit
 from labeler.arrays import Array, Floats
 
 TAILWARD: Final = np.array([-1.0, 0.0, 0.0])
+_THINNEST_SHEATH_PER_CC: Final = 1.0
 _CLEARLY_ABOVE: Final = 3.0
 """How far foreshock ions must stand above all else, in their best channel, to count as such."""
 
@@ -55,15 +56,15 @@ def field_direction(weather: Weather) -> Array:
 
 def solar_wind(at: Setting) -> list[Population]:
     weather = at.weather
-    # Too faint to call foreshock: stray ions that keep the two classes from differing by a whisker.
-    trace = _suprathermal(at, weather.log("trace", 1e3, 4e3, 1e4, 3e4, period=20 * MINUTE))
+    # The paper's network calls real samples foreshock from a flux of about 1e5 beyond the alphas.
+    trace = _suprathermal(at, weather.log("trace", 1e3, 4e3, 1.3e4, 4.5e4, period=20 * MINUTE))
     return [*_beam(at, np.zeros(len(weather))), trace]
 
 
 def foreshock(at: Setting) -> list[Population]:
     weather = at.weather
     strength = weather.uniform("foreshock strength", 12 * MINUTE)
-    level = np.exp(np.interp(strength, [0, 0.35, 0.7, 1], np.log([6e4, 1.8e5, 5e5, 4e6])))
+    level = np.exp(np.interp(strength, [0, 0.35, 0.7, 1], np.log([8e4, 2e5, 5e5, 4e6])))
     level *= _flicker(weather, "foreshock level", 0.35, 15)
     beamed = weather.presence("beamed", 0.42, 9 * MINUTE)
     both = weather.log("lesser foreshock ions", 0.01, 0.1, 1, period=7 * MINUTE)
@@ -98,14 +99,17 @@ def sheath(at: Setting) -> list[Population]:
     heat = proton_energy(upstream) * (1 - slowing**2)
     temperature = heat * weather.log("sheath heat", 0.05, 0.11, 0.16, 0.3, period=25 * MINUTE)
     temperature *= _flicker(weather, "sheath heat", 0.35 * turbulence, 16)
+    # Down the flanks the shock is weak, and the plasma expands: it is thinner and cooler.
+    temperature *= weather.log("flank cooling", 0.4, 1, period=HOUR) ** flank
     speed = upstream * slowing
     # Jets keep much of the wind's speed, and a core nearly as cold, but they have broad wings.
     jet = smoothstep((slowing - 0.6) / 0.25)
     temperature *= weather.log("jet core", 0.35, 1, period=40) ** jet
     temperature = np.maximum(temperature, 0.04 * proton_energy(speed))
-    density = wind_density(weather, at.conditions) * (1 - 0.35 * flank)
-    density *= weather.log("compression", 2.6, 4.2, 6, period=30 * MINUTE)
+    density = wind_density(weather, at.conditions) * (1 - 0.6 * flank)
+    density *= weather.log("compression", 2.4, 4, 5.5, period=30 * MINUTE)
     density *= _flicker(weather, "mirror modes", 0.1 + 0.45 * turbulence, 11)
+    density = np.hypot(density, _THINNEST_SHEATH_PER_CC)
     around = TAILWARD + 0.9 * at.zenith * at.zenith[:, :1]
     flow = unit(around + 0.3 * turbulence[:, None] * weather.vector("sheath flow", 30))
     kappa = weather.log("sheath kappa", 6, 40) * (1 - 0.5 * at.parallel)
@@ -135,15 +139,15 @@ def magnetosphere(at: Setting) -> list[Population]:
     filled = 1 - tail * weather.presence("lobe", 0.4, 50 * MINUTE)
     dayside_flux = weather.log("ring flux", 6e5, 3e6, 1.3e7, period=2 * HOUR)
     dayside_ev = weather.log("ring energy", 6e3, 1.6e4, 4e4, period=HOUR)
-    sheet_flux = weather.log("sheet flux", 6e4, 6e5, 1.5e6, 5e6, period=25 * MINUTE)
-    sheet_ev = weather.log("sheet energy", 600, 3e3, 8e3, 3e4, period=30 * MINUTE)
+    sheet_flux = weather.log("sheet flux", 6e4, 7e5, 1.7e6, 4.5e6, period=25 * MINUTE)
+    sheet_ev = weather.log("sheet energy", 650, 2e3, 6e3, 3e4, period=30 * MINUTE)
     # At the plasma sheet's edge only fast ions have arrived yet, as beams along the field.
     edge = tail * weather.presence("sheet edge", 0.25, 12 * MINUTE)
     hot = bump(
         at.energy,
         dayside_flux ** (1 - tail) * sheet_flux**tail * filled * _flicker(weather, "hot", 0.1, 40),
         dayside_ev ** (1 - tail) * sheet_ev**tail,
-        weather.linear("hot rise", 1, 1.7, 2.6) + edge * weather.log("edge rise", 1, 8),
+        weather.linear("hot rise", 1, 1.7, 2.6) + 0.4 * tail + edge * weather.log("edge rise", 1, 8),
         weather.log("hot fall", 1.2, 12),
         unit(weather.vector("hot flow", 4 * MINUTE) * [1, 0.6, 0.3]),
         weather.log("hot focus", 0.02, 0.1, 0.3, 1.2, period=4 * MINUTE)
@@ -152,7 +156,8 @@ def magnetosphere(at: Setting) -> list[Population]:
     warm = bump(
         at.energy,
         weather.log("warm flux", 3e3, 2e4, 1.5e5, 1.5e6, period=20 * MINUTE)
-        * (0.02 + filled * (1 - edge)),
+        * (0.02 + filled * (1 - edge))
+        * (1 - 0.7 * tail),
         weather.log("warm energy", 150, 900, 4000, period=30 * MINUTE),
         weather.linear("warm rise", 0.8, 2.2),
         weather.log("warm fall", 1, 8),
@@ -177,7 +182,7 @@ def magnetosphere(at: Setting) -> list[Population]:
     # The mantle flows tailward like the wind and the sheath, at a hundredth of their density.
     mantle = drifting(
         at.energy,
-        weather.log("mantle density", 0.01, 0.1, 0.6, period=15 * MINUTE)
+        weather.log("mantle density", 0.01, 0.1, 0.45, period=15 * MINUTE)
         * weather.presence("mantle", 0.3, 40 * MINUTE)
         * tail,
         weather.log("mantle speed", 50, 260, period=20 * MINUTE),
@@ -197,14 +202,14 @@ RECIPES: Final[tuple[Callable[[Setting], list[Population]], ...]] = (
 """In the order of `labeler.classes.REGIONS`."""
 
 
-def mixture(at: Setting, shares: Array) -> Plasma:
-    """The ions of samples that hold these (N, 4) shares of each region."""
+def mixture(at: Setting, fractions: Array) -> Plasma:
+    """The ions of samples that hold these (N, 4) fractions of each region."""
     plasma = []
-    for recipe, share in zip(RECIPES, shares.T, strict=True):
-        rows = np.flatnonzero(share)
+    for recipe, fraction in zip(RECIPES, fractions.T, strict=True):
+        rows = np.flatnonzero(fraction)
         arrays = (at.energy, at.floor, at.zenith, at.parallel)
         there = Setting(at.weather.take(rows), at.conditions, *(array[rows] for array in arrays))
-        plasma += [(rows, population.scaled(share[rows])) for population in recipe(there)]
+        plasma += [(rows, population.scaled(fraction[rows])) for population in recipe(there)]
     return plasma
 
 
@@ -259,7 +264,17 @@ def _beam(at: Setting, waves: Array) -> list[Population]:
         flow,
         15 * ones,
     )
-    wind = [protons, alphas, faster, heavy, scattered]
+    # Some wind has a tail that falls smoothly from the alphas to the top of the table.
+    tail = bump(
+        at.energy,
+        protons.flux.max(1) * weather.log("tail", 1e-5, 1e-4, 6e-4, 6e-3, period=6 * HOUR),
+        2 * proton_energy(steady),
+        4 * ones,
+        weather.linear("tail fall", 2.5, 5, period=6 * HOUR),
+        flow,
+        12 * ones,
+    )
+    wind = [protons, alphas, faster, heavy, scattered, tail]
     if not at.conditions.solar_particles:
         return wind
     storm = at.conditions.solar_particles * weather.log("storm", 0.4, 2.5, period=6 * HOUR)

@@ -26,7 +26,7 @@ class Scene:
     weather: Weather
     position: Array
     """(N, 3) GSE, in Earth radii."""
-    shares: Array
+    fractions: Array
     """(N, 4) of the regions. Mixed only inside a boundary."""
     parallel: Array
     """(N,) 1 where the field connects to the shock, 0 where it does not."""
@@ -34,11 +34,11 @@ class Scene:
     """(N,) whether the ion spectrometers are taking fast-survey data."""
 
     def take(self, rows: Indices) -> Self:
-        arrays = (self.position, self.shares, self.parallel, self.surveyed)
+        arrays = (self.position, self.fractions, self.parallel, self.surveyed)
         return type(self)(self.weather.take(rows), *(array[rows] for array in arrays))
 
     def codes(self) -> Codes:
-        return np.where(self.shares.max(1) == 1, self.shares.argmax(1), UNK).astype(np.int8)
+        return np.where(self.fractions.max(1) == 1, self.fractions.argmax(1), UNK).astype(np.int8)
 
     def field(self) -> tuple[Array, Array]:
         """The mean field in nT, and the amplitude of the waves on it."""
@@ -50,10 +50,10 @@ class Scene:
         lobe = 22 * np.tanh(8 * z + 3 * weather.vector("flapping", 30 * MINUTE)[:, 2])
         inside = dipole[:, None] * unit([0, 0, 1] + 0.3 * weather.vector("tilt", 3 * HOUR))
         inside[:, 0] += lobe * np.clip(-2 * x, 0, 1)
-        mean = np.einsum("nr,rnc->nc", self.shares, [upstream, upstream, draped, inside])
+        mean = np.einsum("nr,rnc->nc", self.fractions, [upstream, upstream, draped, inside])
         shaking = 0.9 + 1.6 * self.parallel
-        waves = self.shares[:, [SW, IF, MSP]] @ [0.06, 0.65, 0.12] + self.shares[:, MSH] * shaking
-        in_boundary = 4 * self.shares[:, MSH] * (1 - self.shares[:, MSH])
+        waves = self.fractions[:, [SW, IF, MSP]] @ [0.06, 0.65, 0.12] + self.fractions[:, MSH] * shaking
+        in_boundary = 4 * self.fractions[:, MSH] * (1 - self.fractions[:, MSH])
         return mean, strength * (waves + 2 * in_boundary)
 
 
@@ -142,9 +142,9 @@ def _scene(
     # Sheath outshines the magnetosphere tenfold, so a boundary layer holds little of it.
     outside = (1 - inside) ** 3
     upstream = 1 - shocked
-    shares = [upstream * (1 - connected), upstream * connected, shocked * outside, 1 - outside]
+    fractions = [upstream * (1 - connected), upstream * connected, shocked * outside, 1 - outside]
     parallel = smoothstep(connection / 10 + 0.5)
-    return Scene(weather, position, np.stack(shares, 1), parallel, surveyed)
+    return Scene(weather, position, np.stack(fractions, 1), parallel, surveyed)
 
 
 def _field_strength(weather: Weather) -> Array:

@@ -52,12 +52,12 @@ class Weather:
         """As `linear`, on a logarithmic scale."""
         return np.asarray(np.exp(self.linear(name, *np.log(quantiles), period=period)))
 
-    def happens(self, name: str, share: float | Array, period: float = HOUR) -> Mask:
-        return self.uniform(name, period) < share
+    def happens(self, name: str, fraction: float | Array, period: float = HOUR) -> Mask:
+        return self.uniform(name, period) < fraction
 
-    def presence(self, name: str, share: float, period: float = HOUR) -> Array:
+    def presence(self, name: str, fraction: float, period: float = HOUR) -> Array:
         """As `happens`, but fading between 0 and 1."""
-        return smoothstep((share - self.uniform(name, period)) / 0.08 + 0.5) ** 2
+        return smoothstep((fraction - self.uniform(name, period)) / 0.08 + 0.5) ** 2
 
     def vector(self, name: str, period: float = HOUR) -> Array:
         """(N, 3) components between -1 and 1."""

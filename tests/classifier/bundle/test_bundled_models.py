@@ -76,8 +76,8 @@ def test_the_real_burst_distributions(name, real_data):
 
 @pytest.mark.parametrize("neighbour", [SW, MSP])
 def test_boundary_mixtures_get_split_probabilities(neighbour):
-    shares = np.tile(0.25 * np.eye(4)[MSH] + 0.75 * np.eye(4)[neighbour], (400, 1))
-    sheath = predictor("spectrum").predict(mixed_spectra(shares, 3)).probability[:, MSH]
+    fractions = np.tile(0.25 * np.eye(4)[MSH] + 0.75 * np.eye(4)[neighbour], (400, 1))
+    sheath = predictor("spectrum").predict(mixed_spectra(fractions, 3)).probability[:, MSH]
     assert np.mean((sheath > 0.1) & (sheath < 0.9)) > 0.6
 
 

@@ -48,8 +48,8 @@ def test_a_population_has_the_moments_that_it_was_given(density, speed, temperat
 
 def test_reported_moments_and_spectra_are_those_of_the_distributions():
     count = 24
-    shares = np.eye(4)[simulator.balanced_codes(count)]
-    plasma, detector = draw_plasma(shares, 1, Conditions(table="3-5"))
+    fractions = np.eye(4)[simulator.balanced_codes(count)]
+    plasma, detector = draw_plasma(fractions, 1, Conditions(table="3-5"))
     cells = sky(plasma, count)
     weight = np.sin(np.radians(THETA_DEG))
     mean = np.average(cells.mean(axis=3), axis=2, weights=weight)
