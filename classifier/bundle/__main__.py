@@ -1,7 +1,6 @@
 """Rebuild and measure the bundled models."""
 
 import sys
-import tempfile
 from pathlib import Path
 from typing import Annotated, Final
 
@@ -23,6 +22,7 @@ Data = Annotated[
     Path, typer.Argument(exists=True, file_okay=False, help="The real files: see docs/models.md.")
 ]
 Names = Annotated[list[str] | None, typer.Argument(help="By default, all three models.")]
+Folds = Annotated[Path, typer.Argument(file_okay=False, help="The folder of the folds' models.")]
 Folder = Annotated[Path, typer.Option(help="Of the models.", show_default="the bundled ones")]
 
 
@@ -36,32 +36,32 @@ def rebuild(
     """Train the models anew, and replace their files."""
     for name in _chosen(names):
         with atomic_output(folder / f"{name}.keras") as path:
-            build.build(name, build.PLANS[name], data, path, seed=seed, report=typer.echo)
+            build.build(name, build.PLANS[name], data, {path: ()}, seed=seed, report=typer.echo)
 
 
 @cli.command()
-def measure(data: Data, names: Names = None, folder: Folder = resources.MODELS) -> None:
-    """Score the models, and rewrite the figures on their cards."""
+def folds(data: Data, folder: Folds, names: Names = None) -> None:
+    """Train the models of cross-validation, each without one group of days."""
     for name in _chosen(names):
-        tables = figures.card_figures(Predictor(read_model(folder / f"{name}.keras")), data)
+        left_out = {build.fold_path(folder, name, n): days for n, days in enumerate(real.FOLDS)}
+        build.build(name, build.FOLD_PLANS[name], data, left_out, report=typer.echo)
+
+
+@cli.command()
+def measure(
+    data: Data, folds: Folds, names: Names = None, folder: Folder = resources.MODELS
+) -> None:
+    """Score the models and their folds, and rewrite the figures on their cards."""
+    for name in _chosen(names):
+        fold_paths = (build.fold_path(folds, name, n) for n in range(len(real.FOLDS)))
+        paths = folder / f"{name}.keras", *fold_paths
+        bundled, *others = (Predictor(read_model(path)) for path in paths)
+        tables = figures.card_figures(bundled, others, data)
         typer.echo(f"{name}\n\n{tables}")
         card = folder / f"{name}.md"
         text = card.read_text("utf-8") if card.exists() else ""
         with atomic_output(card) as path:
             path.write_text(text.partition(FIGURES_HEADING)[0] + FIGURES_HEADING + tables, "utf-8")
-
-
-@cli.command()
-def folds(data: Data) -> None:
-    """Score a smaller `spectrum` on each training day, trained without that day."""
-    rows = {}
-    with tempfile.TemporaryDirectory() as folder:
-        for name in build.SOURCES:
-            others = [source for source in build.SOURCES if source != name]
-            path = Path(folder, "fold.keras")
-            model = build.build("spectrum", build.FOLD_PLAN, data, path, sources=others)
-            rows[f"Real: {name}"] = figures.on_spectra(Predictor(model), real.load(data, [name]))
-    typer.echo(figures.accuracy_table(rows))
 
 
 def _chosen(names: list[str] | None) -> list[str]:

@@ -11,6 +11,7 @@ import numpy as np
 from classifier.bundle import paper_start, real
 from classifier.bundle.corpus import corpus
 from classifier.models.files import Model, ModelCard
+from classifier.models.inputs import NEWEST_RECIPE
 from classifier.training.examples import Examples
 from classifier.training.fitting import train
 from classifier.training.settings import Settings
@@ -77,7 +78,8 @@ def build(
     """
     spectra = real.load(data, real.SOURCES).for_training()
     report(f"{architecture}: making examples")
-    draw = partial(corpus, architecture, spectra, rescale=plan.rescale)
+    recipe = NEWEST_RECIPE[architecture]
+    draw = partial(corpus, recipe, spectra, rescale=plan.rescale)
     training, validation = draw(plan.examples, 1000 * seed + 1), draw(_VALIDATION, 1000 * seed + 2)
     for_twin = None
     if plan.twin_examples:
@@ -91,9 +93,7 @@ def build(
     for path, unseen in left_out.items():
         report(f"{architecture}: training without {', '.join(unseen) or 'the test days'}")
         days = real.days_of(name for name in real.SOURCES if name not in unseen)
-        card = ModelCard(
-            architecture, architecture, days=days, simulated=True, description=_DESCRIPTION
-        )
+        card = ModelCard(architecture, recipe, days=days, simulated=True, description=_DESCRIPTION)
         start = None
         if for_twin:
             weights = paper_start.first_weights(

@@ -19,8 +19,8 @@ from labeler.arrays import Array, Codes
 from labeler.classes import IF, MSH, MSP, REGIONS, SW
 from labeler.ions import Spectra
 
-CLASS_FRACTIONS: Final = (0.22, 0.28, 0.26, 0.24)
-REAL_FRACTION: Final = 0.45
+CLASS_FRACTIONS: Final = (0.2, 0.31, 0.25, 0.24)
+REAL_FRACTION: Final = 0.48
 STORM_FRACTION: Final = 0.3
 """Of the simulated samples: those in fast, thin wind with solar energetic particles."""
 STORM_CLASS_FRACTIONS: Final = (0.62, 0.2, 0.12, 0.06)
@@ -111,7 +111,9 @@ def _batch(
 
     for half, count in enumerate(map(len, np.array_split(np.arange(len(codes), size), 2))):
         stormy = rng.random() < STORM_FRACTION
-        fractions = _mixed(_codes(count, STORM_CLASS_FRACTIONS if stormy else CLASS_FRACTIONS, rng), rng)
+        fractions = _mixed(
+            _codes(count, STORM_CLASS_FRACTIONS if stormy else CLASS_FRACTIONS, rng), rng
+        )
         draw = fractions, seed + 2 + half, _storm(rng) if stormy else USUAL
         targets = boundary_targets(fractions)
         if in_3d and half:

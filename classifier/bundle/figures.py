@@ -1,6 +1,7 @@
-"""The figures on the model cards. No real sample here was trained on."""
+"""The figures on the model cards. Each real sample is scored by a model that never saw its day."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
@@ -14,109 +15,48 @@ from classifier.evaluation.scores import Scores
 from classifier.models.inference import Predictor
 from labeler import utc
 from labeler.arrays import Codes, Floats, Mask, runs
-from labeler.classes import IF, MSH, REGIONS, SW, TOKENS, UNK
+from labeler.classes import IF, MSH, MSP, REGIONS, SW, TOKENS, UNK
 from labeler.ions import SAMPLE_NS
 
-LIFTS: Final = {
-    "with beams and counting noise": {"beamed": 1.0, "counted": 1.0},
-    "isotropic, with counting noise": {"beamed": 0.0, "counted": 1.0},
-    "with beams, no noise": {"beamed": 1.0, "counted": 0.0},
-    "isotropic, no noise": {"beamed": 0.0, "counted": 0.0},
-}
-"""The first is the usual one."""
+FLUX_FACTORS: Final = (0.1, 1.0, 3.0)
 
-_USUAL_LIFT: Final = next(iter(LIFTS))
 _SEED: Final = 7
 """Training draws its seeds from a million up."""
 _CHUNK: Final = 500
-_SIMULATED: Final = 4000
+_SIMULATED: Final = 2000
+_RESCALED_STEP: Final = 5
 
 
-def on_spectra(predictor: Predictor, spectra: Labelled, lifted: str = _USUAL_LIFT) -> Scores:
-    """On real spectra, which are lifted for a model that needs distributions."""
+def on_spectra(predictor: Predictor, spectra: Labelled) -> Scores:
+    """Score real spectra. For a 3D model they are lifted, with beams and counting noise."""
 
     def predict(first: int) -> Floats:
         part = spectra.take(np.arange(first, min(first + _CHUNK, len(spectra)))).spectra()
         in_3d = predictor.model.needs_distributions
-        ions = lift(part, _SEED + first, **LIFTS[lifted]) if in_3d else part
+        ions = lift(part, _SEED + first, beamed=1, counted=1) if in_3d else part
         return predictor.predict(ions).probability
 
     return Scores(spectra.codes, np.concatenate([*map(predict, range(0, len(spectra), _CHUNK))]))
 
 
-def on_simulated(predictor: Predictor, count: int, table: str | None = None) -> Scores:
+def on_simulated(
+    predictor: Predictor, count: int, conditions: simulator.Conditions = simulator.USUAL
+) -> Scores:
     in_3d = predictor.model.needs_distributions
     draw = simulator.draw_distributions if in_3d else simulator.draw_spectra
-    conditions, codes = simulator.Conditions(table=table), simulator.balanced_codes(count)
+    codes = simulator.balanced_codes(count)
     parts = np.array_split(codes, max(count // _CHUNK, 1))
     drawn = (draw(part, seed=_SEED + n, conditions=conditions) for n, part in enumerate(parts))
     return Scores(codes, np.concatenate([predictor.predict(ions).probability for ions in drawn]))
 
 
 def on_burst_file(predictor: Predictor, data: Path) -> Scores:
-    """On the only real distributions at hand."""
+    """Score the only real distributions at hand."""
     timeline, chosen, codes = real.pass_timeline(data, real.BURST_PASS)
     parts = list(timeline.distributions(chosen))
     found = np.isin(chosen, np.concatenate([rows for rows, _ in parts]))
     probability = [predictor.predict(ions).probability for _, ions in parts]
     return Scores(codes[found], np.concatenate(probability))
-
-
-def card_figures(predictor: Predictor, data: Path) -> str:
-    """Markdown tables of accuracy and of calibration."""
-    in_3d = predictor.model.needs_distributions
-    kind = "Lifted" if in_3d else "Real"
-    days = real.load(data, real.TEST_PASSES)
-    together = on_spectra(predictor, days)
-    rows = {f"{kind}: the three test days" + f", {_USUAL_LIFT}" * in_3d: together}
-    for name in real.TEST_PASSES:
-        own = days.source == name
-        rows[f"{kind}: {name} alone"] = Scores(days.codes[own], together.probability[own])
-    for style in list(LIFTS)[1:] if in_3d else ():
-        rows[f"Lifted: the three test days, {style}"] = on_spectra(predictor, days, style)
-    tail = on_spectra(predictor, real.load(data, [real.TAIL_PASS]))
-    rows[f"{kind}: the tail, {real.TAIL_PASS}"] = tail
-    astray = _percent(float(np.isin(tail.predicted, (SW, IF, MSH)).mean()))
-    unbroken = unbroken_sheath(days.codes)
-    rows[f"{kind}: test days' sheath, unbroken for 30 minutes"] = Scores(
-        days.codes[unbroken], together.probability[unbroken]
-    )
-    rows[f"Real: the burst distributions of {real.BURST_PASS}"] = on_burst_file(predictor, data)
-    rows["Simulated: any energy table"] = on_simulated(predictor, _SIMULATED)
-    rows["Simulated: solar-wind mode"] = on_simulated(predictor, _SIMULATED // 2, "12-14")
-
-    def doubtful(chosen: Mask) -> str:
-        return _percent(1 - Scores(days.codes[chosen], together.probability[chosen]).fraction_clear)
-
-    calibration = _table(
-        ("Mean top probability", "Right", "Samples"),
-        (
-            (_percent(each.confidence), _percent(each.accuracy), f"{each.count:,}")
-            for each in together.calibration
-        ),
-    )
-    return (
-        f"For the file whose SHA-256 begins {predictor.model.hash[:12]}. A class's column is its "
-        "recall, and a verdict of UNK\ncounts as an error. Samples labelled UNK are left out.\n\n"
-        f"{accuracy_table(rows)}\n\nOf the tail's samples, {astray} are called SW, IF or MSH.\n\n"
-        f"Calibration on the three test days ({kind.lower()}):\n\n"
-        f"{calibration}\n\nThe top probability is 0.7 or less for {doubtful(days.codes == UNK)} "
-        f"of their samples\nlabelled UNK, and for {doubtful(days.codes != UNK)} of the others.\n"
-    )
-
-
-def accuracy_table(rows: dict[str, Scores]) -> str:
-    return _table(
-        ("Data", "Samples", "All", *(TOKENS[code] for code in REGIONS), "Calibration error"),
-        (
-            (
-                name,
-                f"{np.sum(scores.truth != UNK):,}",
-                *map(_percent, (scores.accuracy, *scores.recall, scores.calibration_error)),
-            )
-            for name, scores in rows.items()
-        ),
-    )
 
 
 def unbroken_sheath(codes: Codes) -> Mask:
@@ -126,10 +66,110 @@ def unbroken_sheath(codes: Codes) -> Mask:
     return np.repeat(long, stop - first)
 
 
+def card_figures(bundled: Predictor, folds: Iterable[Predictor], data: Path) -> str:
+    """Markdown tables for a bundled model and its models of `real.FOLDS`."""
+    predictors = dict.fromkeys((real.TEST_PASS, real.TAIL_PASS), bundled)
+    for names, predictor in zip(real.FOLDS, folds, strict=True):
+        predictors |= dict.fromkeys(names, predictor)
+    days = {name: real.load(data, [name]) for name in sorted(predictors)}
+    by_plots = {name: on_spectra(predictors[name], day) for name, day in days.items()}
+    ahmadi = by_plots.pop(real.AHMADI)
+    by_network = {
+        name: Scores(np.maximum(days[name].paper_codes, UNK), scores.probability)
+        for name, scores in by_plots.items()
+        if (days[name].paper_codes >= 0).any()
+    }
+    windows = ahmadi.probability.reshape(-1, real.AHMADI_WINDOW, len(REGIONS)).mean(axis=1)
+    by_people = {
+        "Three-minute windows": Scores(ahmadi.truth[:: real.AHMADI_WINDOW], windows),
+        "Samples": ahmadi,
+    }
+    together = _pooled(by_plots.values())
+    sheath = np.concatenate([unbroken_sheath(scores.truth) for scores in by_plots.values()])
+    others = {
+        "Sheath, unbroken for 30 minutes": Scores(
+            together.truth[sheath], together.probability[sheath]
+        ),
+        f"{real.BURST_PASS}: real 3D burst data": on_burst_file(bundled, data),
+    }
+    simulated = {
+        "Any energy table": simulator.USUAL,
+        "Solar-wind mode": simulator.Conditions(table="12-14"),
+        "Storm": simulator.UNFAMILIAR,
+    }
+    kind = "lifted to 3D" if bundled.model.needs_distributions else "as measured"
+    sections = {
+        "Against the paper's network": _scores_table(_with_total(by_network)),
+        "Against people (N. Ahmadi and colleagues)": _scores_table(by_people),
+        "Against a language model reading plots": _scores_table(_with_total(by_plots) | others),
+        "With the flux scaled": _rescaled_table(predictors, days),
+        "Simulated": _scores_table(
+            {name: on_simulated(bundled, _SIMULATED, each) for name, each in simulated.items()}
+        ),
+    }
+    return (
+        f"For the file whose SHA-256 begins {bundled.model.hash[:12]}. Real spectra are {kind}. "
+        "All figures are\npercentages, and a class's column is recall / precision. "
+        "[The manual](../../docs/models.md#how-they-are-measured)\ngives the method.\n"
+    ) + "".join(f"\n### {title}\n\n{table}\n" for title, table in sections.items())
+
+
+def _rescaled_table(predictors: Mapping[str, Predictor], days: Mapping[str, Labelled]) -> str:
+    """How often a sample lands on the wrong side of the magnetopause."""
+    rows = []
+    for factor in FLUX_FACTORS:
+        scores = {}
+        for name, day in days.items():
+            part = day.take(np.arange(0, len(day), _RESCALED_STEP))
+            scores[name] = on_spectra(predictors[name], replace(part, flux=part.flux * factor))
+        for title, truth, wrong in (
+            ("SW, IF or MSH called MSP", (SW, IF, MSH), (MSP,)),
+            ("MSP called SW, IF or MSH", (MSP,), (SW, IF, MSH)),
+        ):
+            errors = {
+                name: np.isin(each.predicted, wrong)[np.isin(each.truth, truth)]
+                for name, each in scores.items()
+            }
+            means = {name: each.mean() for name, each in errors.items() if len(each) >= 100}
+            worst = max(means, key=means.__getitem__)
+            pooled = _percent(np.concatenate(list(errors.values())).mean())
+            rows.append((f"× {factor:g}: {title}", pooled, f"{_percent(means[worst])} ({worst})"))
+    return _table(("Error", "All days", "Worst day"), rows)
+
+
+def _pooled(parts: Iterable[Scores]) -> Scores:
+    truth, probability = zip(*((part.truth, part.probability) for part in parts), strict=True)
+    return Scores(np.concatenate(truth), np.concatenate(probability))
+
+
+def _with_total(days: dict[str, Scores]) -> dict[str, Scores]:
+    return {"**All days**": _pooled(days.values())} | days
+
+
+def _scores_table(rows: dict[str, Scores]) -> str:
+    def cells(scores: Scores) -> Iterable[str]:
+        for recall, precision in zip(scores.recall, scores.precision, strict=True):
+            yield "" if np.isnan(recall) else f"{_percent(recall)} / {_percent(precision)}"
+
+    return _table(
+        ("Data", "Count", "Right", *(TOKENS[code] for code in REGIONS), "Calibration error"),
+        (
+            (
+                name,
+                f"{scores.counted:,}",
+                _percent(scores.accuracy),
+                *cells(scores),
+                _percent(scores.calibration_error),
+            )
+            for name, scores in rows.items()
+        ),
+    )
+
+
 def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
     lines = [header, ("---", *["--:"] * (len(header) - 1)), *rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def _percent(fraction: float) -> str:
-    return "" if np.isnan(fraction) else f"{100 * fraction:.1f}%"
+    return "" if np.isnan(fraction) else f"{100 * fraction:.1f}"

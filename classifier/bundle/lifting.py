@@ -19,8 +19,8 @@ def lift(
 ) -> Distributions:
     """Distributions with these omni spectra, exactly or within counting noise.
 
-    The fraction `beamed` of them have a beam, and the others are isotropic. The fraction `counted` get
-    counting noise.
+    The fraction `beamed` of them have a beam, and the others are isotropic. The fraction `counted`
+    get counting noise.
     """
     count, energy = len(spectra.epoch), spectra.energy_ev
     weather = Weather.independent(seed, count)

@@ -25,6 +25,8 @@ TRUTH: Final = Path(__file__).with_name("truth")
 
 AHMADI: Final = "ahmadi"
 """The spectra labelled by N. Ahmadi and colleagues (arXiv 2510.00190). They have no dates."""
+AHMADI_WINDOW: Final = 40
+"""They labelled three minutes at a time."""
 FOLDS: Final = (
     ("2015-10-17", "2018-12-10", "2021-08-14"),
     ("2015-12-01", "2019-01-05", "2021-01-12"),

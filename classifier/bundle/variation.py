@@ -20,6 +20,8 @@ _BEAM_EV: Final = (330.0, 3300.0)
 """Wind of 250 to 800 km/s."""
 _SHEATH_PER_CC: Final = (1.0, 4.0, 7.0, 12.0, 20.0, 30.0, 45.0, 100.0)
 """Quantiles, from the far flank to the nose."""
+_DENSEST_MAGNETOSPHERE_PER_CC: Final = 1.0
+_RING_CURRENT_EV: Final = 1.2e4
 _NOISE_FLUX: Final = 3e3
 _BRIGHT_FLUX: Final = 2e5
 """Above any background, and above the faint ions that decide between wind and foreshock."""
@@ -63,9 +65,13 @@ def _at_other_density(flux: Array, energy: Floats, codes: Codes, weather: Weathe
     ions = np.maximum(flux - floor[:, None], 0)
     density = (ions * density_per_flux(energy)).sum(1) + 0.01
     to_sheath_range = weather.log("sheath density", *_SHEATH_PER_CC) / density
+    to_densest = np.maximum(_DENSEST_MAGNETOSPHERE_PER_CC / density, 1)
     factor = np.select(
         [sheath, codes == MSP],
-        [np.clip(to_sheath_range, 0.03, 4), weather.log("denser", 0.35, 1, 1.5)],
+        [
+            np.clip(to_sheath_range, 0.03, 4),
+            np.minimum(weather.log("denser", 0.35, 1, 1.5, 4), to_densest),
+        ],
         weather.log("denser", 0.12, 0.6, 1, 1.4, 5),
     )
     return np.asarray(flux + (factor[:, None] - 1) * ions)
@@ -75,6 +81,9 @@ def _moved(real: Labelled, energy: Floats, weather: Weather) -> Array:
     """Shifted in energy so that the peak meets a channel of the new table, and stays as sharp."""
     peak = _peak_ev(real.energy_ev, real.flux)
     wanted = peak * weather.log("shift", 0.55, 0.9, 1.1, 2)
+    # Few real days show the cold plasma sheet, so some of the hot one is cooled to it.
+    cooled = (real.codes == MSP) & (peak < _RING_CURRENT_EV) & weather.happens("cooled", 0.35)
+    wanted = np.where(cooled, np.minimum(weather.log("cold sheet", 700, 5000), peak), wanted)
     wanted = np.where(np.isin(real.codes, (SW, IF)), np.clip(wanted, *_BEAM_EV), wanted)
     nearest = _peak_ev(energy, -np.abs(np.log(energy / wanted[:, None])))
     on_table = (energy[:, 0] < wanted) & (wanted < energy[:, -1])

@@ -14,6 +14,7 @@ from labeler.ions import FLUX_PER_PSD_EV2, SHAPE, Distributions
 
 _DIM, _BRIGHT = 1e4, 1e9
 """Energy fluxes."""
+_THETA, _EVEN_PHI = ((np.arange(bins, dtype=np.float32) + 0.5) * 11.25 for bins in SHAPE[1:])
 
 
 def as_seen(recipe: str, ions: Ions) -> Floats | None:
@@ -26,20 +27,20 @@ def as_seen(recipe: str, ions: Ions) -> Floats | None:
     inputs = prepare(recipe, ions)
     if not inputs.valid[0]:
         return None
-    axes, places = _wiring(recipe, tuple(ions.energy_ev[0].tolist()))
+    phi = ions.phi_deg[0] if isinstance(ions, Distributions) else _EVEN_PHI
+    axes, places = _wiring(recipe, tuple(ions.energy_ev[0].tolist()), tuple(phi.tolist()))
     values = inputs.values[0, ..., 0].transpose(axes)
     padded = np.pad(values, (0, 1), constant_values=np.nan)[np.ix_(*places)]
     return padded.reshape(padded.shape + (1,) * (len(SHAPE) - len(axes)))
 
 
-def _inputs_for(recipe: str, flux: Floats, energy_ev: Floats) -> Floats:
-    """The first channel of the input for (N, energy, theta, phi) made-up fluxes."""
-    theta, phi = ((np.arange(bins, dtype=np.float32) + 0.5) * 11.25 for bins in SHAPE[1:])
+def _inputs_for(recipe: str, flux: Floats, energy_ev: Floats, phi: Floats) -> Floats:
+    """The first channel of the input for (N, energy, theta, phi) invented fluxes."""
     psd = flux / (FLUX_PER_PSD_EV2 * energy_ev**2)[:, None, None]
     # A recipe may scale by a sample's extremes, so every trial has the same two.
     psd[:, 0, 0, 0], psd[:, -1, -1, -1] = psd.max() * 2, psd.min() / 2
     tables, azimuths = np.tile(energy_ev, (len(psd), 1)), np.tile(phi, (len(psd), 1))
-    ions = Distributions(np.arange(len(psd)), tables, theta, azimuths, psd)
+    ions = Distributions(np.arange(len(psd)), tables, _THETA, azimuths, psd)
     taken = RECIPES[recipe]
     return taken.transform(ions if taken.needs_distributions else ions.spectra())[..., 0]
 
@@ -48,18 +49,20 @@ def _inputs_for(recipe: str, flux: Floats, energy_ev: Floats) -> Floats:
 def brightest(recipe: str) -> float:
     """About the highest input that plasma gives."""
     flux = np.full((1, *SHAPE), _BRIGHT, np.float32)
-    return float(_inputs_for(recipe, flux, GRID_EV).max())
+    return float(_inputs_for(recipe, flux, GRID_EV, _EVEN_PHI).max())
 
 
 @lru_cache(maxsize=16)
-def _wiring(recipe: str, energy_ev: tuple[float, ...]) -> tuple[list[int], list[Array]]:
+def _wiring(
+    recipe: str, energy_ev: tuple[float, ...], phi: tuple[float, ...]
+) -> tuple[list[int], list[Array]]:
     """For energy and then each angle: the input's axis, and each bin's place on it or -1."""
     rank = len(RECIPES[recipe].shape) - 1
     axes, places = [], []
     for axis, count in enumerate(SHAPE[:rank]):
         flux = np.full((count, *SHAPE), _DIM, np.float32)
         np.moveaxis(flux, axis + 1, 1)[np.diag_indices(count)] = _BRIGHT
-        lit = _inputs_for(recipe, flux, np.array(energy_ev, np.float32))
+        lit = _inputs_for(recipe, flux, np.array(energy_ev, np.float32), np.array(phi, np.float32))
         rise = lit - lit.min(axis=0)
         profiles = [
             np.moveaxis(rise, own + 1, 1).reshape(count, rise.shape[own + 1], -1).mean(axis=2)

@@ -16,7 +16,7 @@ from typing import Any, Final
 import h5py
 import numpy as np
 
-from classifier.models.inputs import RECIPES
+from classifier.models.inputs import NEWEST_RECIPE, RECIPES
 from classifier.models.novelty import Novelty
 from labeler.arrays import Floats
 from labeler.classes import REGIONS, TOKENS
@@ -24,7 +24,7 @@ from labeler.errors import LabelerError
 from labeler.predictions.predictions import ModelId
 
 ARCHITECTURES: Final = ("compact", "spectrum", "paper")
-"""The networks that can be trained. Each has an input recipe of the same name."""
+"""The networks that can be trained."""
 CLASSES: Final = tuple(TOKENS[code] for code in REGIONS)
 EMBEDDING: Final = "embedding"
 LOGITS: Final = "logits"
@@ -124,7 +124,7 @@ def _parse_card(text: bytes) -> ModelCard:
         for key, value in dict(json.loads(text)).items()
     }
     card = ModelCard(**fields)
-    if card.architecture not in ARCHITECTURES or card.recipe != card.architecture:
+    if card.architecture not in ARCHITECTURES or card.recipe not in _recipes_of(card):
         raise ValueError(f"unknown architecture {card.architecture!r} or recipe {card.recipe!r}")
     outputs = list(zip(card.classes, card.parents, strict=True))
     if outputs[: len(REGIONS)] != list(zip(CLASSES, REGIONS, strict=True)):
@@ -133,6 +133,10 @@ def _parse_card(text: bytes) -> ModelCard:
         raise ValueError("one of its classes belongs to no region")
     np.array([*card.days, *card.simulated_days], "M8[D]")  # Raises for what is no date.
     return card
+
+
+def _recipes_of(card: ModelCard) -> tuple[str, str]:
+    return card.architecture, NEWEST_RECIPE[card.architecture]
 
 
 def _parse_weights(content: bytes) -> Weights:

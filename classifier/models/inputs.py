@@ -218,4 +218,13 @@ RECIPES: Final = {
     "published": Recipe((*SHAPE, 1), _published, per_sample=False),
     "compact": Recipe((len(GRID_EV), *SKY, 2), _compact),
     "spectrum": Recipe((len(GRID_EV), 1), _spectrum, needs_distributions=False),
+    "paper-2": Recipe((*SHAPE, 1), lambda ions: _paper(ions.on_even_azimuths())),
+    "compact-2": Recipe((len(GRID_EV), *SKY, 2), lambda ions: _compact(ions.on_even_azimuths())),
 }
+"""A model's file names its recipe, so a recipe never changes: it gets a successor.
+
+The second versions follow the file's azimuths, which are uneven in solar-wind mode. The first
+take the 32 bins as equal.
+"""
+NEWEST_RECIPE: Final = {"paper": "paper-2", "compact": "compact-2", "spectrum": "spectrum"}
+"""What a new model of each architecture is fed."""

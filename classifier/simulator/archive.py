@@ -247,6 +247,6 @@ class _Run:
 
     def _write_labels(self, truth: Truth) -> None:
         rows = covering(Samples(truth.epoch), slice(None), truth.codes)
-        made = [Provenance(Origin.IMPORTED, author="simulator", made_at=utc.iso(self.start))]
-        contents = Contents("true labels", {self.probe: rows}, made, simulated=True)
+        provenance = [Provenance(Origin.IMPORTED, author="simulator", made_at=utc.iso(self.start))]
+        contents = Contents("true labels", {self.probe: rows}, provenance, simulated=True)
         write_intervals(truth.labels_path, contents)

@@ -6,7 +6,7 @@ from typing import Final
 
 @dataclass(frozen=True)
 class Conditions:
-    """The defaults span what the bundled models were trained on. Factors other than 1 leave it."""
+    """The defaults span ordinary days, and the factors scale them."""
 
     table: str | None = None
     """A name in `ENERGY_TABLES`. None is the table of the date, or any for independent draws."""
@@ -24,4 +24,4 @@ USUAL: Final = Conditions()
 UNFAMILIAR: Final = Conditions(
     wind_speed=1.3, density=0.3, background=3.0, sensitivity=0.5, solar_particles=1.5e5
 )
-"""A storm that no bundled model has seen: fast, thin wind full of solar energetic particles."""
+"""A storm: fast, thin wind full of solar energetic particles."""

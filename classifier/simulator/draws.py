@@ -42,7 +42,9 @@ def mixed_spectra(fractions: Array, seed: int, conditions: Conditions = USUAL) -
     return Spectra(consecutive_epochs(len(fractions)), detector.energy, flux)
 
 
-def mixed_distributions(fractions: Array, seed: int, conditions: Conditions = USUAL) -> Distributions:
+def mixed_distributions(
+    fractions: Array, seed: int, conditions: Conditions = USUAL
+) -> Distributions:
     plasma, detector = draw_plasma(fractions, seed, conditions)
     psd = detector.counts(sky(plasma, len(fractions)), np.random.default_rng(seed))
     psd *= one_count_psd(detector.one_count, detector.energy)
@@ -59,7 +61,7 @@ def draw_plasma(
     else:
         energy = np.tile(energy_table(conditions.table), (len(fractions), 1))
     detector = Detector.during(weather, energy, conditions, fractions)
-    # Boundary layers are drawn on the dayside: mixed with an empty lobe, sheath is just thin sheath.
+    # Boundary layers lie on the dayside: sheath mixed with an empty lobe is just thin sheath.
     sunward = 0.4 * fractions[:, MSH] + 2 * (fractions[:, MSH] * fractions[:, MSP] > 0)
     zenith = unit(weather.vector("zenith") * [1, 1, 0.4] + np.outer(sunward, [1, 0, 0]))
     parallel = np.clip(weather.linear("parallel", -1, 2), 0, 1)

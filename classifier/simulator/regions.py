@@ -147,7 +147,9 @@ def magnetosphere(at: Setting) -> list[Population]:
         at.energy,
         dayside_flux ** (1 - tail) * sheet_flux**tail * filled * _flicker(weather, "hot", 0.1, 40),
         dayside_ev ** (1 - tail) * sheet_ev**tail,
-        weather.linear("hot rise", 1, 1.7, 2.6) + 0.4 * tail + edge * weather.log("edge rise", 1, 8),
+        weather.linear("hot rise", 1, 1.7, 2.6)
+        + 0.4 * tail
+        + edge * weather.log("edge rise", 1, 8),
         weather.log("hot fall", 1.2, 12),
         unit(weather.vector("hot flow", 4 * MINUTE) * [1, 0.6, 0.3]),
         weather.log("hot focus", 0.02, 0.1, 0.3, 1.2, period=4 * MINUTE)

@@ -52,7 +52,9 @@ class Scene:
         inside[:, 0] += lobe * np.clip(-2 * x, 0, 1)
         mean = np.einsum("nr,rnc->nc", self.fractions, [upstream, upstream, draped, inside])
         shaking = 0.9 + 1.6 * self.parallel
-        waves = self.fractions[:, [SW, IF, MSP]] @ [0.06, 0.65, 0.12] + self.fractions[:, MSH] * shaking
+        waves = (
+            self.fractions[:, [SW, IF, MSP]] @ [0.06, 0.65, 0.12] + self.fractions[:, MSH] * shaking
+        )
         in_boundary = 4 * self.fractions[:, MSH] * (1 - self.fractions[:, MSH])
         return mean, strength * (waves + 2 * in_boundary)
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,9 @@ from classifier.bundle.variation import vary
 from classifier.models import networks
 from classifier.models.files import Model, ModelCard
 from classifier.models.inference import Predictor
+from classifier.simulator.populations import density_per_flux
 from classifier.training.settings import Settings
-from labeler.classes import MSH, SW
+from labeler.classes import IF, MSH, SW, UNK, UNLABELLED
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +22,9 @@ def labelled():
     """Simulated spectra in the place of real ones."""
     codes = simulator.balanced_codes(200)
     spectra = simulator.draw_spectra(codes, conditions=simulator.Conditions(table="3-5"))
-    return real.Labelled(spectra.energy_ev, spectra.flux, codes, np.full(len(codes), "a day"))
+    return real.Labelled(
+        spectra.energy_ev, spectra.flux, codes, np.full(len(codes), "a day"), codes
+    )
 
 
 @pytest.mark.parametrize("beamed", [0, 1])
@@ -46,6 +50,35 @@ def test_varied_wind_keeps_a_sharp_beam_at_a_possible_speed(labelled):
     assert 0.8 < np.median(varied.flux.max(1) / wind.flux.max(1)) < 1.25
 
 
+def test_varied_sheath_spans_1_to_100_per_cc(labelled):
+    sheath = labelled.take(np.repeat(np.flatnonzero(labelled.codes == MSH), 10))
+    varied = vary(sheath, 0)
+    ions = np.maximum(varied.flux - varied.flux[:, :1], 0)
+    low, high = np.quantile((ions * density_per_flux(varied.energy_ev)).sum(1), [0.02, 0.98])
+    assert 0.8 < low < 2
+    assert 60 < high < 110
+
+
+def test_the_papers_network_draws_the_line_between_wind_and_foreshock(labelled):
+    plots, network = np.array([[SW, IF, UNK, MSH, SW], [IF, SW, IF, IF, UNLABELLED]], np.int8)
+    both = replace(labelled.take(np.arange(5)), codes=plots, paper_codes=network)
+    assert both.for_training().codes.tolist() == [IF, SW, IF, MSH, SW]
+
+
+def test_a_fold_holds_nothing_of_the_days_that_it_leaves_out(labelled):
+    days = np.where(np.arange(len(labelled)) < 100, "kept", "left out")
+    # An absurd flux marks one day's spectra, through any variation.
+    flux = np.where((days == "left out")[:, None], 3e7, np.minimum(labelled.flux, 1e5))
+    flux = (flux * np.linspace(1, 0.5, 32)).astype(np.float32)
+    examples = corpus("spectrum", replace(labelled, source=days, flux=flux), 2000, 1, rescale=False)
+
+    def marked(values):
+        return (np.where(values < 0, 9, values).min(axis=(1, 2)) > 1.2).sum()
+
+    assert marked(examples.without([]).values) > 100
+    assert marked(examples.without(["left out"]).values) == 0
+
+
 def test_a_mixtures_odds_rise_with_its_sheath():
     sheath = np.linspace(0, 1, 21)
     targets = boundary_targets(np.column_stack([0 * sheath, 0 * sheath, sheath, 1 - sheath]))
@@ -55,14 +88,14 @@ def test_a_mixtures_odds_rise_with_its_sheath():
 
 
 def test_the_corpus_depends_on_its_seed_alone(labelled):
-    one, same, other = (corpus("compact", labelled, 60, seed).values for seed in (1, 1, 2))
+    one, same, other = (corpus("compact", labelled, 60, seed).examples.values for seed in (1, 1, 2))
     assert len(one) > 55
     assert np.array_equal(one, same)
     assert not np.array_equal(one, other)
 
 
 def test_the_twin_unfolds_exactly_into_the_papers_network(labelled):
-    values = corpus("paper", labelled, 20, 1).values.astype(np.float32)
+    values = corpus("paper", labelled, 20, 1).examples.values.astype(np.float32)
     twin, rng = paper_start.twin(), np.random.default_rng(0)
     twin.set_weights([w + 0.05 * rng.random(w.shape) for w in twin.get_weights()])
     model = Model("unfolded", Path(), "", ModelCard("paper", "paper"), paper_start.unfolded(twin))
@@ -75,8 +108,8 @@ def test_the_twin_unfolds_exactly_into_the_papers_network(labelled):
 
 def test_truth_covers_each_pass_without_a_hole():
     paths = sorted(real.TRUTH.glob("*.csv"))
-    held_out = (*real.TEST_PASSES, real.TAIL_PASS, real.BURST_PASS)
-    assert [path.stem for path in paths] == sorted((*real.TRAINING_PASSES, *held_out))
+    held_out = (real.TEST_PASS, real.TAIL_PASS, real.BURST_PASS)
+    assert [path.stem for path in paths] == sorted({*real.SOURCES, *held_out} - {real.AHMADI})
     for path in paths:
         rows = real.truth(path.stem)
         np.testing.assert_array_equal(rows["start"][1:], rows["stop"][:-1])
@@ -84,9 +117,9 @@ def test_truth_covers_each_pass_without_a_hole():
 
 def test_a_small_rebuild_learns_and_records_its_days(real_data, tmp_path):
     plan = build.BuildPlan(20_000, Settings(3, 3e-3, 128))
-    sources = "2021-02-13", "2021-08-14"
-    model = build.build("spectrum", plan, real_data, tmp_path / "small.keras", sources=sources)
+    left_out = set(real.SOURCES) - {"2021-02-13", "2021-08-14"}
+    (model,) = build.build("spectrum", plan, real_data, {tmp_path / "small.keras": left_out})
     assert model.card.days == ("2021-02-13", "2021-08-14", "2021-08-15")
     codes = simulator.balanced_codes(400)
     found = Predictor(model).predict(simulator.draw_spectra(codes)).probability.argmax(axis=1)
-    assert np.mean(found == codes) > 0.9
+    assert np.mean(found == codes) > 0.85

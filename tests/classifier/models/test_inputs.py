@@ -5,7 +5,7 @@ import pytest
 
 from classifier import simulator
 from classifier.models.files import ARCHITECTURES
-from classifier.models.inputs import GRID_EV, UNMEASURED, prepare
+from classifier.models.inputs import GRID_EV, NEWEST_RECIPE, UNMEASURED, prepare
 
 CODES = simulator.balanced_codes(40)
 RNG = np.random.default_rng(0)
@@ -50,6 +50,37 @@ def test_a_stray_count_at_low_energy_hardly_shows(ions):
     psd[:, 4, 8, 8] += 1e5 / ions.flux_per_psd()[:, 4]
     change = prepare("compact", replace(ions, psd=psd)).values - prepare("compact", ions).values
     assert 0 < np.abs(change).max() < 0.15
+
+
+def crowded_towards_the_sun(ions):
+    """The same sky, with half of the bins on the sunward quarter of it."""
+    doubled = np.repeat(ions.psd, 2, axis=3)
+    widths = np.array([1] * 8 + [3] * 16 + [1] * 8)
+    first = np.cumsum(widths) - widths
+    psd = (np.add.reduceat(doubled, first, axis=3) / widths).astype(np.float32)
+    phi = np.tile((first + widths / 2) * 5.625, (len(psd), 1)).astype(np.float32)
+    return replace(ions, psd=psd, phi_deg=phi)
+
+
+@pytest.mark.parametrize("architecture", ["compact", "paper"])
+def test_new_recipes_follow_the_files_azimuths_and_stored_ones_stay(ions, architecture):
+    newest = NEWEST_RECIPE[architecture]
+    assert np.array_equal(prepare(newest, ions).values, prepare(architecture, ions).values)
+
+    # A beam 45 degrees from the Sun.
+    wind = replace(ions, psd=np.roll(ions.psd, 4, axis=3))
+    uneven = crowded_towards_the_sun(wind)
+
+    def beam_azimuth(recipe, distributions):
+        values = prepare(recipe, distributions).values[CODES == 0, 16:, ..., 0]
+        return values.max(axis=(1, 2)).argmax(axis=1)
+
+    expected = beam_azimuth(newest, wind)
+    assert np.abs(beam_azimuth(newest, uneven) - expected).mean() < 0.35
+    assert np.abs(beam_azimuth(architecture, uneven) - expected).mean() > 0.7
+    as_if_even = replace(uneven, phi_deg=ions.phi_deg)
+    stored = prepare(architecture, uneven).values
+    assert np.array_equal(stored, prepare(architecture, as_if_even).values)
 
 
 NONSENSE = {

@@ -122,7 +122,7 @@ def test_real_spectra_lie_within_the_simulated_ones(code, real_data):
         channels = flux.argmax(1)[:, None] + np.arange(-10, 8)
         return np.take_along_axis(flux, channels.clip(0, 31), 1)
 
-    days = real.load(real_data, real.TRAINING_PASSES[1:])
+    days = real.load(real_data, [name for name in real.SOURCES if "2018" < name < "2030"])
     measured = lined_up(days.flux[days.codes == code])
     low, high = np.quantile(lined_up(of_class(code, 3000).flux), [0.01, 0.99], axis=0)
     assert np.mean((measured >= low) & (measured <= high)) > 0.9
