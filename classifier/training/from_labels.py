@@ -10,7 +10,7 @@ import numpy as np
 from classifier.models.catalogue import open_model
 from classifier.models.devices import Device, device_in_use
 from classifier.models.files import ARCHITECTURES, Model, ModelCard
-from classifier.models.inputs import RECIPES
+from classifier.models.inputs import NEWEST_RECIPE, RECIPES
 from classifier.prediction.read_inputs import Labelled, closed_up, read_inputs
 from classifier.training.examples import Examples
 from classifier.training.label_set import LabelSet
@@ -124,7 +124,8 @@ def train_on_labels(
     held, stretches = held_out(epoch[drawn], usable[drawn], random)
     # With the held samples last, both sets are views of one array.
     order = np.argsort(held, kind="stable")
-    values, valid = read_inputs(labelled, drawn, np.argsort(order), architecture, progress)
+    recipe = NEWEST_RECIPE[architecture]
+    values, valid = read_inputs(labelled, drawn, np.argsort(order), recipe, progress)
     drawn, held = drawn[order][valid], held[order][valid]
     if not valid.all():
         notes.append(f"{np.count_nonzero(~valid):,} empty or damaged samples are left out.")
@@ -235,7 +236,7 @@ def _card(
     days = tuple(map(str, np.unique(utc.days(epoch))))
     return ModelCard(
         architecture,
-        architecture,
+        NEWEST_RECIPE[architecture],
         tuple(outputs),
         tuple(outputs.values()),
         days=() if simulated else days,
