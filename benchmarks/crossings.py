@@ -60,14 +60,17 @@ def paired(search: Search, listed: pd.DataFrame):
     return ours, [(row, index) for row, index in pairs if cost[row, index] < 1e6]
 
 
+def heading(*titles: str) -> None:
+    print(f"\n| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
+
+
 def share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / whole:.0%})" if whole else "-"
 
 
-def against_lalti(searches: dict[str, Search], everything: pd.DataFrame) -> None:
-    print(
-        "\n| Lalti's list | As shocks | In transients | Recall | Precision | Median, worst offset |"
-    )
+def against_lalti(searches: dict[str, Search], everything: pd.DataFrame) -> list[str]:
+    """Returns the shocks that the first release found, and that are now lost."""
+    heading("Day", "As shocks", "In transients", "Recall", "Precision", "Offset: median, worst")
     totals, lost = np.zeros(4, int), []
     for day, search in searches.items():
         listed = searched(everything, "time", search)
@@ -86,7 +89,8 @@ def against_lalti(searches: dict[str, Search], everything: pd.DataFrame) -> None
         totals += counts
         lost += [t for t in map(utc.show, missed) if not t.startswith(MISSED_BY_FIRST_RELEASE)]
     print(lalti_row("All", *totals.tolist()) + " |")
-    print(f"Found by the first release, and lost: {', '.join(lost) or 'none'}")
+    print(f"\nFound by the first release, and lost: {', '.join(lost) or 'none'}")
+    return lost
 
 
 def lalti_row(name: str, shocks: int, inside: int, listed: int, reported: int) -> str:
@@ -96,7 +100,7 @@ def lalti_row(name: str, shocks: int, inside: int, listed: int, reported: int) -
 
 def against_selections(searches: dict[str, Search]) -> None:
     """Touching windows that name a boundary are one selection."""
-    print("\n| Duty scientists | Kind | Recall | Of those, by a transient alone | Precision |")
+    heading("Day", "Kind", "Recall", "Of those, by a transient alone", "Precision")
     for kind, words in NOTES.items():
         totals = np.zeros(5, int)
         for day, search in searches.items():
@@ -128,7 +132,7 @@ def selection_row(name: str, kind: Kind, found, spans, alone, right, reported) -
 
 
 def local_values(searches: dict[str, Search], everything: pd.DataFrame) -> None:
-    print("\n| Shock | Angle, ours | Lalti's | Field jump, ours | Lalti's |")
+    heading("Shock", "θBn", "Lalti's", "Field jump", "Lalti's")
     rows = []
     for day in LOCATED:
         listed = searched(everything, "time", searches[day])
@@ -145,16 +149,21 @@ def local_values(searches: dict[str, Search], everything: pd.DataFrame) -> None:
                 f"| {theirs['thBn']:.0f} | {jump:.1f} | {theirs['B_jump']:.1f} |"
             )
     (angle, jump), (worst_angle, worst_jump) = np.nanmedian(rows, axis=0), np.nanmax(rows, axis=0)
-    print(f"Angles differ by {angle:.0f} degrees in the median, and {worst_angle:.0f} at worst.")
+    print(f"\nAngles differ by {angle:.0f} degrees in the median, and {worst_angle:.0f} at worst.")
     print(f"Field jumps differ by {jump:.0f}% in the median, and {worst_jump:.0f}% at worst.")
 
 
-def accuracy() -> None:
-    archive = scan(common.REAL / folder for folder in ("passes", "located", "archive"))
-    published = [common.REAL / "lists" / "predictions_20181114160000.cdf"]
+def real_searches(data: Path = common.REAL) -> dict[str, Search]:
+    archive = scan(data / folder for folder in ("passes", "located", "archive"))
+    published = [data / "lists" / "predictions_20181114160000.cdf"]
     searches = {PUBLISHED: Searcher().files(published, Archive())}
     for day in DAYS:
         searches[day] = Searcher(utc.parse(day), utc.parse(day) + 36 * utc.HOUR, 1).data(archive)
+    return searches
+
+
+def accuracy() -> None:
+    searches = real_searches()
     trained = {day for model in choose().models for day in model.card.days}
     print(f"All data are real. Trained on: {', '.join(d for d in DAYS if d in trained) or 'none'}")
     against_lalti(searches, listed := lalti_list())
