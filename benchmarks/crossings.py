@@ -184,6 +184,8 @@ def speed() -> None:
             first, _ = common.run("crossings", data, "-o", Path(folder, "first.csv"))
             again, memory = common.run("crossings", data, "-o", Path(folder, "again.csv"))
             classify, _ = common.run("classify", data, "-o", Path(folder, "samples.csv"))
+            common.run("crossings", data, "--transients", "-o", found := Path(folder, "found.csv"))
+            common.report(f"transients, {name}, which has none", len(pd.read_csv(found)), "found")
         common.report(f"crossings, {name}, nothing cached", first, "s")
         common.report(f"crossings, {name}, cached", again, "s", {"classify, cached": classify})
         common.report(f"crossings, {name}, peak memory", memory, "MB")
