@@ -177,9 +177,7 @@ def strokes(desk: Desk, what: str) -> None:
 
 
 def volume(desk: Desk, what: str) -> None:
-    from app.window.distribution.volume import VolumeView
-
-    view, timeline = desk.window.findChild(VolumeView), desk.session.timeline
+    view, timeline = desk.window.analysis.distribution.chart, desk.session.timeline
     pictures = []
     view.drawn.connect(lambda: pictures.append(None))
 

@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.common import REAL, archive, fresh_home, report, run, seconds
 from benchmarks.frames import Desk
 from benchmarks.screen import pyspedas, screen
+from labeler import utc
 from labeler.analysis.sample_map import distribution_map, log_distributions
 from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
@@ -104,7 +105,7 @@ def long_views(desk: Desk, what: str, baseline: bool) -> None:
 
 
 def sample_views(desk: Desk, what: str) -> None:
-    from app.window.analysis.distribution import PICTURES
+    from app.window.distribution.picture_chart import PICTURES
 
     analysis, timeline = analysis_of(desk), desk.session.timeline
     solid = np.flatnonzero(timeline.dist_file >= 0)
@@ -118,13 +119,15 @@ def sample_views(desk: Desk, what: str) -> None:
         return (time.perf_counter() - began) * 1000
 
     view = analysis.show("Distribution")
+    desk.view.show(times[0], times[0] + utc.HOUR)
     for picture in PICTURES:
         view.picture.setCurrentText(picture)
         steps = [step(moment, lambda: True) for moment in times]
-        report(f"Cursor to '{picture}' and the pane's volume, {what}", np.median(steps), "ms")
+        report(f"Cursor to '{picture}', {what}", np.median(steps), "ms")
     desk.view.select(timeline.samples.span(slice(solid[0], solid[-1] + 1)))
     opening(desk, f"Average of {len(solid):,} samples, {what}", view.average.click)
-    analysis.dock.close()
+    view.average.click()
+    view.picture.setCurrentIndex(0)
     desk.window.menus.find("Why this prediction").trigger()
     steps = [step(moment, lambda: analysis.why.explanation) for moment in times]
     report(f"First explanation, with loading the model, {what}", steps[0] / 1000, "s")

@@ -7,7 +7,6 @@ from PyQt6.QtWidgets import QApplication, QMessageBox
 from app.opening import OpenRequest, open_project, remember
 from app.window.analysis.feature import AnalysisFeature
 from app.window.crossings.feature import CrossingsFeature
-from app.window.distribution.pane import SamplePane
 from app.window.editing.gestures import Gestures
 from app.window.exchange.feature import ExchangeFeature
 from app.window.help_sheet import add_help
@@ -52,10 +51,9 @@ class MainWindow(Shell):
             self.plots, self.labelling, self.label_track, review.accepting.snap
         )
         self.crossings = CrossingsFeature(self, review)
-        self.pane = SamplePane(self.session)
-        self.side.add_view("Sample", lambda: self.pane)
         self.exchange = ExchangeFeature(self, review.state)
-        self.analysis = AnalysisFeature(self, self.pane, review.state)
+        self.analysis = AnalysisFeature(self, self.crossings.state)
+        self.analysis.distribution.download_requested.connect(self.projects.download_distributions)
         add_help(self)
 
     def open_instead(self, request: OpenRequest) -> None:

@@ -3,12 +3,12 @@
 from typing import Final
 
 import numpy as np
-from PyQt6.QtCore import QObject, QPointF, QRectF, pyqtSignal
-from PyQt6.QtGui import QColor, QFontMetricsF, QPainter
+from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtGui import QColor
 
 from app.window.state.session import Session
 from app.window.timeline import raster
-from app.window.widgets import theme
+from app.window.widgets.chart import key_text
 from app.window.widgets.controls import choice
 from labeler import utc
 from labeler.arrays import Array, Indices
@@ -16,7 +16,6 @@ from labeler.classes import UNLABELLED, class_positions
 
 EITHER, _, PREDICTION, TIME = MODES = ("Label, else model", "Label", "Prediction", "Time")
 _SHADES: Final = 128
-_LINE: Final = 17
 _NONE: Final = "#9aa1ab"
 
 
@@ -49,31 +48,11 @@ class Colouring(QObject):
         classes = self._session.classes
         return [*((each.token, QColor(each.colour)) for each in classes), ("none", QColor(_NONE))]
 
-    def _places(self, width: float) -> list[QPointF]:
-        metrics, places, x, y = QFontMetricsF(theme.small_font()), [], 60.0, _LINE
-        for name, _ in self._entries():
-            length = metrics.horizontalAdvance(name) + 25
-            x, y = (x, y) if x + length <= width else (60.0, y + _LINE)
-            places.append(QPointF(x, y))
-            x += length
-        return places
-
-    def key_height(self, width: float) -> float:
-        return self._places(width)[-1].y() + 7
-
-    def draw_key(self, painter: QPainter, rect: QRectF) -> None:
-        """Along the top."""
-        painter.setPen(theme.foreground())
+    def key(self) -> str:
+        """Rich text that says what the colours mean."""
         if self.box.currentText() != TIME:
-            for place, (name, colour) in zip(
-                self._places(rect.width()), self._entries(), strict=True
-            ):
-                painter.fillRect(QRectF(place.x(), place.y() - 8, 9, 8), colour)
-                painter.drawText(place + QPointF(13, 0), name)
-            return
-        first, last = (utc.show(time)[:16] for time in self._session.samples.epoch[[0, -1]])
-        room = painter.fontMetrics().horizontalAdvance(first) + 8
-        bar = QRectF(60 + room, _LINE - 8, rect.width() - 70 - 2 * room, 8)
-        raster.draw_indexed(painter, bar, np.arange(_SHADES, dtype=np.uint8)[None], self._ramp())
-        painter.drawText(QPointF(60, _LINE), first)
-        painter.drawText(QPointF(bar.right() + 8, _LINE), last)
+            return key_text(self._entries())
+        samples, shades = self._session.samples, np.linspace(0, _SHADES - 1, 3).astype(int)
+        times = samples.epoch[shades * (len(samples) - 1) // (_SHADES - 1)]
+        pairs = zip(times, shades, strict=True)
+        return key_text((utc.show(time)[:16], QColor(self._ramp()[shade])) for time, shade in pairs)

@@ -1,119 +1,86 @@
 """The variance that each principal component explains, and the component's own shape."""
 
+import math
+from typing import Any
+
 import numpy as np
-from PyQt6.QtCore import QRectF, Qt, pyqtSignal
-from PyQt6.QtGui import QMouseEvent, QPainter, QPen
-from PyQt6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
+import pyqtgraph as pg
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QHBoxLayout, QWidget
 
 from app.window.analysis.context import AnalysisContext
-from app.window.distribution.axes import Axes, decade_ticks, round_ticks
-from app.window.distribution.scene import Scale, in_box
-from app.window.distribution.volume import VolumeView
+from app.window.distribution.displayed_sample import Shown
+from app.window.distribution.picture_chart import BOX, PictureChart
+from app.window.distribution.scene import Scale
 from app.window.widgets import theme
-from app.window.widgets.controls import Canvas
+from app.window.widgets.chart import Chart
+from labeler.analysis.cells import Cells
 from labeler.analysis.pca import Components
 from labeler.analysis.sample_map import SPECTRUM_EV
-from labeler.arrays import Array
 from labeler.ions import SHAPE
 
 
 class ComponentView(QWidget):
     def __init__(self, context: AnalysisContext, count: int) -> None:
         super().__init__()
-        self._session = context.session
+        self._session, self._count = context.session, count
         self._found: Components | None = None
-        self.variance_bars, self._curve = VarianceBars(count), Curve()
-        self.volume = VolumeView(context.session, context.pane.volume)
-        self.volume.adjust(threshold=0.15, opacity=0.3)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self._curve)
-        self._pages.addWidget(self.volume)
+        self._on_energies, self.chosen = False, 0
+        self._variances, self._flat = Chart(), Chart()
+        self._variances.setFixedWidth(130)
+        self._variances.setToolTip("The variance that each component explains. Click one.")
+        self._variances.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._bar_plot = self._variances.add_plot("", "")
+        self._bar_plot.hideAxis("bottom")
+        self._bar_plot.invertY()
+        self._bar_plot.setRange(xRange=(0, 1), yRange=(-0.5, count - 0.5), padding=0)
+        self._bar_plot.vb.mouseClickEvent = self._pick
+        self._bars = pg.BarGraphItem(x0=0, y=np.arange(count), height=0.7, width=0, pen=(0,) * 4)
+        self._bar_plot.addItem(self._bars)
+        self._plot = self._flat.add_plot("", "Weight")
+        self._curve = self._plot.plot(antialias=True)
+        self.volume = PictureChart(context.session, context.renderer)
         line = QHBoxLayout(self)
         line.setContentsMargins(0, 0, 0, 0)
         line.setSpacing(0)
-        line.addWidget(self.variance_bars)
-        line.addWidget(self._pages, 1)
-        self.variance_bars.picked.connect(self._show_shape)
+        for chart in (self._variances, self._flat, self.volume):
+            line.addWidget(chart)
 
     def show_components(self, found: Components | None, *, on_energies: bool = False) -> None:
-        self._found, self._curve.on_energies = found, on_energies
-        self.variance_bars.explained = found.explained if found else np.empty(0)
-        self._show_shape()
-
-    def _show_shape(self) -> None:
-        weights = self._found.axes[self.variance_bars.chosen] if self._found else np.empty(0)
-        solid = weights.size == np.prod(SHAPE)
-        self._pages.setCurrentWidget(self.volume if solid else self._curve)
-        self._curve.weights = weights
-        self.update()
-        if solid and self._found:
-            # A component is over channels, which are drawn at the commonest table's energies.
-            timeline = self._session.timeline
-            energy_ev = timeline.tables_ev[np.bincount(timeline.table[self._found.rows]).argmax()]
-            cells = in_box(weights.reshape(SHAPE) / np.abs(weights).max(), energy_ev)
-            scale = Scale(
-                f"PC{self.variance_bars.chosen + 1}, relative", (-1, 1), logarithmic=False
-            )
-            self.volume.show_levels(scale.levels(cells), scale)
-
-
-class VarianceBars(Canvas):
-    """A bar for each component. A click picks one."""
-
-    picked = pyqtSignal()
-
-    def __init__(self, count: int) -> None:
-        super().__init__()
-        self._count, self.chosen = count, 0
-        self.explained: Array = np.empty(0)
-        self.setFixedWidth(120)
-        self.setToolTip("The fraction of the variance that each component explains. Click one.")
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-
-    def _step(self) -> float:
-        return min((self.height() - 8) / self._count, 26)
-
-    def draw(self, painter: QPainter, rect: QRectF) -> None:
-        for number, fraction in enumerate(self.explained[: self._count].tolist()):
-            line = QRectF(8, 4 + number * self._step(), rect.width() - 12, self._step() - 2)
-            painter.fillRect(line, theme.grid())
-            bar = line.adjusted(0, 0, (fraction - 1) * line.width(), 0)
-            painter.fillRect(bar, theme.translucent(theme.accent(), 0.45))
-            if number == self.chosen:
-                painter.setPen(theme.accent())
-                painter.drawRect(line)
-            painter.setPen(theme.foreground())
-            words, middle = line.adjusted(4, 0, -4, 0), Qt.AlignmentFlag.AlignVCenter
-            painter.drawText(words, middle, f"PC{number + 1}")
-            painter.drawText(words, middle | Qt.AlignmentFlag.AlignRight, f"{fraction:.1%}")
-
-    def mousePressEvent(self, event: QMouseEvent | None) -> None:
-        if event:
-            self.chosen = int(
-                np.clip((event.position().y() - 4) / self._step(), 0, self._count - 1)
-            )
-            self.picked.emit()
-
-
-class Curve(Canvas):
-    """A component of spectra or of embeddings."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.weights: Array = np.empty(0)
-        self.on_energies = False
-
-    def draw(self, painter: QPainter, rect: QRectF) -> None:
-        if not len(self.weights):
+        self._found, self._on_energies = found, on_energies
+        solid = found is not None and found.axes.shape[1] == math.prod(SHAPE)
+        for chart, wanted in ((self._flat, not solid), (self.volume, solid)):
+            chart.setVisible(wanted)
+        for chart in (self._variances, self._flat):
+            chart.show_notice(None if found else "")
+        if not found:
             return
-        places = np.log10(SPECTRUM_EV) if self.on_energies else np.arange(len(self.weights)) + 1
-        limit = 1.1 * float(np.abs(self.weights).max())
-        axes = Axes(rect.adjusted(60, 8, -10, -36), (places[0], places[-1]), (-limit, limit))
-        across = (decade_ticks if self.on_energies else round_ticks)(axes.across, rect.width())
-        name = "Ion energy (eV)" if self.on_energies else "Unit of the embedding"
-        axes.draw(painter, across, round_ticks(axes.up, 1.5 * rect.height()), name, "Weight")
-        painter.setPen(theme.rule())
-        painter.drawLine(axes.point(places[0], 0), axes.point(places[-1], 0))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(theme.accent(), 2))
-        painter.drawPolyline(axes.line(places, self.weights))
+        explained = found.explained[: self._count]
+        names = [(n, f"PC{n + 1} {fraction:.1%}") for n, fraction in enumerate(explained)]
+        self._bar_plot.getAxis("left").setTicks([names])
+        inks = [theme.accent() if n == self.chosen else theme.rule() for n in range(self._count)]
+        self._bars.setOpts(width=explained, brushes=inks)
+        (self._show_volume if solid else self._show_curve)(found)
+
+    def _pick(self, event: Any) -> None:
+        row = self._bar_plot.vb.mapSceneToView(event.scenePos()).y()
+        self.chosen = min(max(round(row), 0), self._count - 1)
+        self.show_components(self._found, on_energies=self._on_energies)
+
+    def _show_curve(self, found: Components) -> None:
+        weights, axis = found.axes[self.chosen], self._plot.getAxis("bottom")
+        axis.powers = self._on_energies
+        axis.setLabel("Ion energy (eV)" if self._on_energies else "Unit of the embedding")
+        places = np.log10(SPECTRUM_EV) if self._on_energies else np.arange(len(weights)) + 1
+        self._curve.setData(places, weights, pen=pg.mkPen(theme.accent(), width=2))
+        limit = 1.1 * float(np.abs(weights).max())
+        self._plot.setRange(xRange=places[[0, -1]], yRange=(-limit, limit), padding=0)
+
+    def _show_volume(self, found: Components) -> None:
+        """A component is over channels, which are drawn at the commonest table's energies."""
+        weights, timeline = found.axes[self.chosen].reshape(SHAPE), self._session.timeline
+        energy_ev = timeline.tables_ev[np.bincount(timeline.table[found.rows]).argmax()]
+        angles = ((np.arange(bins) + 0.5) * 180 / SHAPE[1] for bins in SHAPE[1:])
+        cells = Cells.of(weights / np.abs(weights).max(), energy_ev, *angles)
+        scale = Scale(f"PC{self.chosen + 1}", "Relative weight", (-1, 1), logarithmic=False)
+        self.volume.show_cells([Shown("", scale, cells, weights.mean(axis=(1, 2)))], BOX, False)

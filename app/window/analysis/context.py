@@ -3,16 +3,14 @@
 from dataclasses import dataclass
 
 from app.window.analysis.highlight import Highlight
-from app.window.analysis.player import Player
-from app.window.distribution.pane import SamplePane
-from app.window.review.state import Review
+from app.window.crossings.state import CrossingState
+from app.window.distribution.render_client import RenderClient
 from app.window.state.session import Session
 
 
 @dataclass(frozen=True)
 class AnalysisContext:
     session: Session
-    pane: SamplePane
-    review: Review
+    crossings: CrossingState
     highlight: Highlight
-    player: Player
+    renderer: RenderClient

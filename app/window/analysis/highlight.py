@@ -5,11 +5,15 @@ from typing import Final
 import numpy as np
 from PyQt6.QtCore import QObject, QRectF, pyqtSignal
 from PyQt6.QtGui import QColor, QPainter
+from PyQt6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from app.window.shell import Shell
+from app.window.state.session import Session
 from app.window.timeline import raster
 from app.window.timeline.frame import Frame
 from app.window.widgets import theme
+from app.window.widgets.controls import button, row
+from app.window.widgets.text import menu_text, plain_label
 from labeler.arrays import Mask, runs
 from labeler.classes import UNLABELLED, tokens_by_code
 from labeler.words import counted
@@ -87,3 +91,35 @@ class Highlight(QObject):
         if not session.editor.paint(part, code, text, mask[part]):
             session.status_message.emit("They have that label already")
         self.clear()
+
+
+class HighlightBar(QWidget):
+    """What can be done with the highlighted samples. It shows only while there are some."""
+
+    def __init__(self, session: Session, highlight: Highlight) -> None:
+        super().__init__()
+        self._highlight, self._session = highlight, session
+        self._count, self._classes = plain_label(), QMenu(self)
+        self._count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._classes.aboutToShow.connect(self._list_classes)
+        label = button("Label as", "All of them, as one step. L gives them the class in hand.")
+        label.setMenu(self._classes)
+        label.setPopupMode(label.ToolButtonPopupMode.InstantPopup)
+        visit = button("Next", "Go to the next stretch (Shift+L)", self._highlight.visit_next)
+        clear = button("Clear", "Highlight nothing (Esc)", self._highlight.clear)
+        line = row(self._count, label, visit, clear)
+        line.setStretch(0, 1)
+        self.setLayout(line)
+        self._highlight.changed.connect(self._show_count)
+        self._show_count()
+
+    def _show_count(self) -> None:
+        mask = self._highlight.mask
+        self.setVisible(mask is not None)
+        self._count.setText("" if mask is None else f"{counted(mask.sum(), 'sample')} highlighted")
+
+    def _list_classes(self) -> None:
+        self._classes.clear()
+        names = {each.code: f"{each.name} ({each.token})" for each in self._session.classes}
+        for code, name in (names | {UNLABELLED: "Unlabelled"}).items():
+            self._classes.addAction(menu_text(name), lambda c=code: self._highlight.label(c))

@@ -4,17 +4,15 @@ from functools import partial
 from typing import Final
 
 import numpy as np
-from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
-from PyQt6.QtWidgets import QLabel
+import pyqtgraph as pg
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QGraphicsEllipseItem, QLabel
 
 from app.window.analysis.colouring import Colouring
 from app.window.analysis.context import AnalysisContext
 from app.window.analysis.scatter import Points, Scatter
-from app.window.distribution.axes import Axes
-from app.window.widgets import theme
+from app.window.widgets.chart import key_text
 from app.window.widgets.controls import LiveView, NumberBox, choice, row, switch
-from labeler.archive.field import EARTH_RADIUS_KM
 from labeler.archive.timeline import Timeline
 from labeler.arrays import Array
 from labeler.classes import UNK
@@ -23,7 +21,13 @@ from labeler.physics.boundaries import ABERRATION_DEG, Wind
 
 XY, _, XR = PLANES = ("X–Y", "X–Z", "X–√(Y²+Z²)")
 _MOST_PATH_POINTS: Final = 4000
-_MIXED: Final = "mixed"
+_MIXED, _MIXED_COLOUR = "mixed", "#b0409f"
+_MARK_SPACING_RE: Final = 0.15
+_SIGNS: Final = {
+    Kind.MAGNETOPAUSE: ("d", "── ◇", "Magnetopause"),
+    Kind.BOW_SHOCK: ("t1", "╌╌ △", "Bow shock"),
+    _MIXED: ("o", "○", "Mixed sample"),
+}
 
 
 def on_plane(position_re: Array, plane: str) -> Array:
@@ -36,8 +40,15 @@ def _trace(timeline: Timeline, plane: str) -> tuple[Points | None, Array]:
     """The samples that have a position, and the whole path, which goes on between them."""
     position = timeline.field.position_re(timeline.samples.centre)
     known = np.flatnonzero(np.isfinite(position[:, 0]))
-    path = timeline.field.position_km
-    path = on_plane(path[:: len(path) // _MOST_PATH_POINTS + 1] / EARTH_RADIUS_KM, plane)
+    times = timeline.field.position_epoch
+    path = on_plane(
+        timeline.field.position_re(
+            np.linspace(*times[[0, -1]], _MOST_PATH_POINTS).astype(np.int64)
+            if len(times)
+            else times
+        ),
+        plane,
+    )
     return Points(known, on_plane(position[known], plane)) if len(known) else None, path
 
 
@@ -46,7 +57,7 @@ class OrbitView(LiveView):
         super().__init__()
         self._session = session = context.session
         self._thread = session.background()
-        self._review = context.review
+        self._crossings = context.crossings
         self.plane, colouring = choice("Plane, in GSE", PLANES), Colouring(session)
         self.marks = switch(
             "Marks", "Mark the crossings, and the samples that the model finds mixed"
@@ -74,13 +85,14 @@ class OrbitView(LiveView):
             wind.addWidget(box, 1)
         self.column.addLayout(wind)
         self.follow(self._lay_out, session.timeline_changed, self.plane.currentIndexChanged)
-        self.follow(self._mark, self._review.crossings_changed, self.marks.toggled)
+        self.follow(self._mark, self._crossings.changed, self.marks.toggled)
 
     def _lay_out(self) -> None:
         timeline, plane = self._session.timeline, self.plane.currentText()
 
         def show(traced: tuple[Points | None, Array]) -> None:
-            points, self.plot.path = traced
+            points, path = traced
+            self.plot.path.setData(*path)
             self.plot.plane = plane
             if timeline is not self._session.timeline:
                 return
@@ -101,30 +113,41 @@ class OrbitView(LiveView):
         if (points := plot.live) and self.marks.isChecked():
             mixed = ((predictions.codes == UNK) & predictions.valid).take(points.samples)
             plot.marks[_MIXED] = points.places[:, mixed]
-            crossings = self._review.search.crossings
+            crossings = self._crossings.search.crossings
             for kind in Kind:
                 places = [each.position_re for each in crossings if each.kind == kind]
                 plot.marks[kind] = on_plane(np.reshape(places, (-1, 3)), plot.plane)
-        plot.recolour()
+        plot.restyle()
 
 
 class OrbitPlot(Scatter):
-    same_scale = True
-
     def __init__(self, context: AnalysisContext, colouring: Colouring) -> None:
         super().__init__(context, colouring)
         self.plane, self.wind = XY, Wind()
-        self.path: Array = np.empty((2, 0))
         self.marks: dict[str, Array] = {}
         """(2, N) places of the mixed samples, and of each kind of crossing."""
+        self.view.setAspectLocked()
+        self.path = self.plot.plot(connect="finite")
+        self._models = [self.plot.plot(antialias=True) for _ in range(2)]
+        earth, night = QGraphicsEllipseItem(-1, -1, 2, 2), QGraphicsEllipseItem(-1, -1, 2, 2)
+        night.setStartAngle(90 * 16)
+        night.setSpanAngle(180 * 16)
+        for half, colour in ((earth, "white"), (night, "#20242a")):
+            half.setBrush(pg.mkBrush(colour))
+            half.setPen(pg.mkPen("#808080"))
+            self.plot.addItem(half)
+        self._signs = {kind: pg.ScatterPlotItem() for kind in _SIGNS}
+        for item in self._signs.values():
+            item.setZValue(25)
+            self.plot.addItem(item)
 
     def set_wind(self, field: str, value: float) -> None:
         self.wind = Wind(**vars(self.wind) | {field: value})
-        self.recolour()
+        self.restyle()
 
     def extent(self, points: Points) -> tuple[Array, Array]:
         """The Earth and the shock's nose are always in view."""
-        return np.fmin(points.low, (-3, -3)), np.fmax(points.high, (16, 3))
+        return np.fmin(points.low, (-1, -1)) - 1, np.fmax(points.high, (16, 3)) + 1
 
     def boundaries(self) -> list[Array]:
         """The magnetopause and the bow shock, as (2, N) cuts through the plane."""
@@ -133,54 +156,21 @@ class OrbitPlot(Scatter):
         direction = np.array([np.cos(turned), np.sin(turned)])
         return [model(angle) * direction for model in (self.wind.magnetopause, self.wind.bow_shock)]
 
-    def draw_under(self, painter: QPainter, axes: Axes) -> None:
-        painter.setPen(QPen(theme.rule(), 1.2))
-        painter.drawPoints(axes.line(*self.path))
-        styles = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine
-        for curve, style in zip(self.boundaries(), styles, strict=True):
-            painter.setPen(QPen(theme.faint_foreground(), 1, style))
-            painter.drawPolyline(axes.line(*curve))
-        earth = axes.box((-1, 1), (-1, 1))
-        painter.setPen(QPen(theme.foreground(), 1))
-        painter.setBrush(QColor("white"))
-        painter.drawEllipse(earth)
-        painter.setBrush(QColor("#20242a"))
-        painter.drawPie(earth, 90 * 16, 180 * 16)
-
-    def draw_over(self, painter: QPainter, axes: Axes) -> None:
-        for kind, places in self.marks.items():
+    def restyle(self) -> None:
+        super().restyle()
+        colours, styles = self.colours, (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine)
+        self.path.setPen(colours.rule)
+        for item, curve, style in zip(self._models, self.boundaries(), styles, strict=True):
+            item.setData(*curve, pen=pg.mkPen(colours.faint, style=style))
+        keys = []
+        for kind, (symbol, sign, name) in _SIGNS.items():
+            ink = _MIXED_COLOUR if kind == _MIXED else colours.foreground
+            places = self.marks.get(kind, np.empty((2, 0)))
             # Marks that would fall on one another are drawn once.
-            pixels = np.rint(axes.x(places[0]) / 3) + 1j * np.rint(axes.y(places[1]) / 3)
-            for pixel in np.unique(pixels[np.isfinite(pixels)] * 3).tolist():
-                if axes.rect.contains(at := QPointF(pixel.real, pixel.imag)):
-                    _draw_mark(painter, at, kind)
-        self._draw_key(painter, axes.rect)
-
-    def _draw_key(self, painter: QPainter, rect: QRectF) -> None:
-        entries = [
-            ("Magnetopause", Qt.PenStyle.SolidLine, Kind.MAGNETOPAUSE),
-            ("Bow shock", Qt.PenStyle.DashLine, Kind.BOW_SHOCK),
-            *([("Mixed sample", Qt.PenStyle.NoPen, _MIXED)] if self.marks else []),
-        ]
-        width = painter.fontMetrics().horizontalAdvance(entries[0][0]) + 58
-        box = QRectF(rect.right() - width - 2, rect.top() + 2, width, 16 * len(entries) + 6)
-        painter.fillRect(box, theme.translucent(theme.background(), 0.85))
-        for number, (name, style, kind) in enumerate(entries):
-            left = box.topLeft() + QPointF(5, 11 + 16 * number)
-            painter.setPen(QPen(theme.faint_foreground(), 1, style))
-            painter.drawLine(left, left + QPointF(22, 0))
-            if self.marks:
-                _draw_mark(painter, left + QPointF(34, 0), kind)
-            painter.setPen(theme.foreground())
-            painter.drawText(left + QPointF(46, 4), name)
-
-
-def _draw_mark(painter: QPainter, at: QPointF, kind: str) -> None:
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(QPen(QColor("#b0409f") if kind == _MIXED else theme.foreground(), 1.1))
-    if kind == _MIXED:
-        painter.drawEllipse(at, 3.5, 3.5)
-    else:
-        shock = kind == Kind.BOW_SHOCK
-        corners = [(0, -5), (4.5, 3), (-4.5, 3)] if shock else [(0, -5), (4, 0), (0, 5), (-4, 0)]
-        painter.drawPolygon(QPolygonF(at + QPointF(*corner) for corner in corners))
+            spots = np.round(np.array([1, 1j]) @ places / _MARK_SPACING_RE)
+            x, y = places[:, np.unique(spots, return_index=True)[1]]
+            self._signs[kind].setData(x, y, symbol=symbol, size=8, pen=pg.mkPen(ink), brush=None)
+            if kind != _MIXED or len(x):
+                keys.append(key_text([(name, ink)], sign if self.marks else sign.partition(" ")[0]))
+        self.key = "<br>" + " &nbsp; ".join(keys)
+        self.recolour()

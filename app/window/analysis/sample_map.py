@@ -20,6 +20,7 @@ from labeler.analysis.pca import Components
 DISTRIBUTIONS, SPECTRA = "Log distributions", "Log spectra"
 SHOWN: Final = 8
 """Components."""
+_HEIGHT_FOR_BOTH: Final = 600
 
 
 class MapView(LiveView):
@@ -48,10 +49,10 @@ class MapView(LiveView):
         self._below.hide()
         split.addWidget(self.scatter)
         split.addWidget(self._below)
-        split.setStretchFactor(0, 1)
-        split.setSizes([350, 230])
-        self.column.addLayout(row(self.source, None, QLabel("Colour"), self.colouring.box))
-        self.column.addLayout(row(self.across, self.up, None, self.details, find))
+        split.setHandleWidth(1)
+        split.setSizes([200, 190])
+        self.column.addLayout(row(self.source, self.across, self.up, None))
+        self.column.addLayout(row(QLabel("Colour"), self.colouring.box, None, self.details, find))
         self.column.addWidget(split, 1)
         self.source.textActivated.connect(self.compare)
         self.details.toggled.connect(self._show_components)
@@ -147,7 +148,7 @@ class MapView(LiveView):
         if not (found := self.components):
             return
         pair, data = [self.across.currentIndex(), self.up.currentIndex()], self._session.data
-        across, up = (f"PC{n + 1} ({found.explained[n]:.1%} of the variance)" for n in pair)
+        across, up = (f"PC{n + 1} ({found.explained[n]:.1%})" for n in pair)
 
         def show(points: Points) -> None:
             if data is self._session.data:
@@ -160,6 +161,7 @@ class MapView(LiveView):
     def _show_components(self, on: bool) -> None:
         self._below.setCurrentWidget(self.component_view)
         self._below.setVisible(on)
+        self.scatter.setHidden(on and self.height() < _HEIGHT_FOR_BOTH)
 
     def find_similar(self) -> None:
         """Asked before the map is there, it waits for it."""

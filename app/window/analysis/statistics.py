@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
-from PyQt6.QtCore import QLineF, QRectF, Qt
-from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPen
+import pyqtgraph as pg
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QApplication, QSplitter, QTreeWidgetItem
 
 from app.window.analysis.context import AnalysisContext
 from app.window.analysis.highlight import COLOUR
-from app.window.distribution.axes import Axes, decade_ticks
 from app.window.widgets import theme
-from app.window.widgets.controls import Canvas, LiveView, button, choice, row, table
-from app.window.widgets.text import draw_notice
+from app.window.widgets.chart import Chart, key_text, make_plot
+from app.window.widgets.controls import LiveView, button, choice, row, table
 from labeler.analysis import statistics
 from labeler.analysis.statistics import BINS, QUANTITIES, Count
 from labeler.archive.timeline import Timeline
@@ -70,9 +70,10 @@ class StatisticsView(LiveView):
         if header := self.table.headerItem():
             _align(header)
         split = QSplitter(Qt.Orientation.Vertical)
+        split.setHandleWidth(1)
         split.addWidget(self.table)
         split.addWidget(self.histograms)
-        split.setSizes([200, 380])
+        split.setSizes([170, 200])
         copy = button("Copy", "Copy the table, for a spreadsheet", self.copy)
         self.column.addLayout(row(self.source, self.scope, None, copy))
         self.column.addWidget(split, 1)
@@ -80,7 +81,7 @@ class StatisticsView(LiveView):
         self.follow(self._count, *changes, self.source.currentIndexChanged)
         moves = session.viewport.range_changed, session.viewport.selection_changed
         self.follow(self._count_if_moved, *moves, self.scope.currentIndexChanged)
-        session.viewport.cursor_changed.connect(self.histograms.update)
+        self.follow(self.histograms.show_cursor, session.viewport.cursor_changed)
 
     @property
     def tally(self) -> Tally | None:
@@ -134,7 +135,7 @@ class StatisticsView(LiveView):
             self.table.setColumnHidden(column, by_model)
         self.table.executeDelayedItemsLayout()
         bar.setValue(scrolled)
-        self.histograms.update()
+        self.histograms.show_tally(tally)
 
     def _highlight_class(self, item: QTreeWidgetItem) -> None:
         if (count := item.data(0, _COUNT)) and (tally := self.tally):
@@ -169,76 +170,84 @@ def _align(item: QTreeWidgetItem) -> None:
         item.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
 
-class Histograms(Canvas):
+class Histograms(Chart):
     """Each class is scaled to its own peak. A drag highlights the samples in a range of values."""
+
+    margins = 14, 14
 
     def __init__(self, view: StatisticsView) -> None:
         super().__init__()
         self._view = view
-        self._drag: tuple[int, int, int] | None = None
-        """The quantity, and the bins where the drag began and is now."""
-        self.setMinimumHeight(210)
+        self.plots = [make_plot(quantity.name, "", "bottom") for quantity in QUANTITIES]
+        self._cursors = [pg.InfiniteLine() for _ in QUANTITIES]
+        self._dragged = pg.LinearRegionItem(
+            movable=False, brush=theme.translucent(COLOUR, 0.25), pen=COLOUR
+        )
+        for number, (plot, quantity) in enumerate(zip(self.plots, QUANTITIES, strict=True)):
+            self.ci.addItem(plot)
+            plot.hideAxis("left")
+            plot.setRange(xRange=quantity.decades, yRange=(0, 1.08), padding=0)
+            plot.vb.mouseDragEvent = partial(self._drag, number)
+        self.ci.setSpacing(28)
         self.setToolTip(
             "Each class is scaled to its own peak. Drag to highlight a range of values."
         )
+        self.show_notice("Counting…")
 
-    def axes(self, number: int) -> Axes:
-        height = (self.height() - 6) / len(QUANTITIES)
-        return Axes(
-            QRectF(18, 8 + number * height, self.width() - 38, height - 40), (0, BINS), (0, 1.08)
-        )
-
-    def draw(self, painter: QPainter, rect: QRectF) -> None:
-        tally, sample = self._view.tally, self._view.session.cursor_sample
-        if not tally or not len(tally.codes):
-            draw_notice(painter, rect, "No samples in that time" if tally else "Counting…")
-            return
-        for number, (quantity, counts) in enumerate(zip(QUANTITIES, tally.histograms, strict=True)):
-            axes = self.axes(number)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            scale = Axes(axes.rect, quantity.decades)
-            scale.draw(painter, decade_ticks(quantity.decades, rect.width()), [], quantity.name)
-            if not counts.any():
-                measured = (tally.bins[number, tally.part] < BINS).any()
-                unknown = f"Not in these data; it comes from whole {quantity.source}"
-                draw_notice(
-                    painter, axes.rect, "Nothing here has a class yet" if measured else unknown
-                )
-            edges = np.arange(BINS + 1).repeat(2)
-            for region, heights in zip(tally.classes, counts, strict=True):
+    def show_tally(self, tally: Tally) -> None:
+        self.show_notice(None if len(tally.codes) else "No samples in that time")
+        present = {count.code for count in tally.counts if count.samples}
+        key = key_text((each.token, each.colour) for each in tally.classes if each.code in present)
+        self.set_heading(key or "Nothing here has a class yet")
+        for number, (plot, quantity) in enumerate(zip(self.plots, QUANTITIES, strict=True)):
+            plot.clear()
+            edges = np.linspace(*quantity.decades, BINS + 1)
+            for region, heights in zip(tally.classes, tally.histograms[number], strict=True):
                 if heights.any():
-                    steps = np.pad(heights.repeat(2) / heights.max(), 1)
-                    first, last = np.flatnonzero(steps)[[0, -1]]
-                    outline = axes.line(edges[first - 1 : last + 2], steps[first - 1 : last + 2])
+                    first, last = np.flatnonzero(heights)[[0, -1]]
                     minor = region.code == UNK  # It is few samples, and so a ragged line.
-                    painter.setPen(QPen(QColor(region.colour), 0.8 if minor else 1.5))
-                    painter.setBrush(theme.translucent(region.colour, 0 if minor else 0.16))
-                    painter.drawPolygon(outline)
-            if sample is not None and (own := int(tally.bins[number, sample])) < BINS:
-                painter.setPen(theme.foreground())
-                painter.drawLine(QLineF(axes.point(own + 0.5, 0), axes.point(own + 0.5, 1.08)))
-        if self._drag:
-            axes, (low, high) = self.axes(self._drag[0]), sorted(self._drag[1:])
-            painter.fillRect(axes.box((low, high + 1), axes.up), theme.translucent(COLOUR, 0.25))
+                    outline = pg.PlotCurveItem(
+                        edges[first : last + 2],
+                        heights[first : last + 1] / heights.max(),
+                        stepMode="center",
+                        pen=pg.mkPen(region.colour, width=0.8 if minor else 1.5),
+                        fillLevel=0,
+                        brush=theme.translucent(region.colour, 0 if minor else 0.16),
+                    )
+                    plot.addItem(outline)
+            if not (tally.bins[number, tally.part] < BINS).any():
+                plot.addItem(
+                    missing := pg.TextItem(f"Needs whole\n{quantity.source}", anchor=(0.5, 0.5))
+                )
+                missing.setPos(edges.mean(), 0.5)
+            plot.addItem(self._cursors[number])
+        self.restyle()
 
-    def _bin(self, event: QMouseEvent) -> int:
-        return int(np.clip(self.axes(0).values(event.position())[0], 0, BINS - 1))
+    def restyle(self) -> None:
+        super().restyle()
+        self.show_cursor()
 
-    def mousePressEvent(self, event: QMouseEvent | None) -> None:
-        for number in range(len(QUANTITIES)):
-            if event and self.axes(number).rect.contains(event.position()):
-                self._drag = number, self._bin(event), self._bin(event)
+    def show_cursor(self) -> None:
+        tally, sample = self._view.tally, self._view.session.cursor_sample
+        for number, (line, quantity) in enumerate(zip(self._cursors, QUANTITIES, strict=True)):
+            own = tally.bins[number, sample] if tally and sample is not None else BINS
+            line.setVisible(bool(own < BINS) and not self.printing)
+            line.setPen(theme.foreground())
+            line.setPos(np.interp(own + 0.5, (0, BINS), quantity.decades))
 
-    def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
-        if event and self._drag:
-            self._drag = *self._drag[:2], self._bin(event)
-            self.update()
-
-    def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
-        if self._drag and (tally := self._view.tally):
-            bins, (low, high) = tally.bins[self._drag[0], tally.part], sorted(self._drag[1:])
-            mask = np.zeros(tally.bins.shape[1], bool)
-            mask[tally.part] = (bins >= low) & (bins <= high)
-            self._view.highlight.show(mask)
-        self._drag = None
-        self.update()
+    def _drag(self, number: int, event: Any, axis: object = None) -> None:
+        event.accept()
+        plot, points = self.plots[number], (event.buttonDownScenePos(), event.scenePos())
+        ends = sorted(plot.vb.mapSceneToView(point).x() for point in points)
+        self._dragged.setRegion(ends)
+        if event.isStart():
+            plot.addItem(self._dragged)
+        if event.isFinish():
+            plot.removeItem(self._dragged)
+            if tally := self._view.tally:
+                low, high = np.interp(ends, QUANTITIES[number].decades, (0, BINS - 1e-6)).astype(
+                    int
+                )
+                bins, mask = tally.bins[number, tally.part], np.zeros(tally.bins.shape[1], bool)
+                mask[tally.part] = (bins >= low) & (bins <= high)
+                self._view.highlight.show(mask)

@@ -5,27 +5,23 @@ from typing import Any
 from PyQt6.QtCore import QObject
 
 from app.jobs.explain import question
-from app.window.distribution.marks import marks_of
-from app.window.distribution.pane import SamplePane
+from app.window.distribution.reader import CursorSample
+from app.window.distribution.view import DistributionView, model_for
 from app.window.state.jobs import Job
 from app.window.state.session import Session
 from classifier.explanation.saliency import Explanation
 from classifier.models.catalogue import Choice, chosen_name
 from classifier.models.files import Model
 from classifier.models.inputs import Ions
-
-
-def model_for(choice: Choice, has_distribution: bool) -> Model:
-    """The model that predicts such a sample, or would if the sample had what it needs."""
-    return choice.for_distributions if has_distribution else choice.models[-1]
+from labeler.ions import Distributions
 
 
 class Why(QObject):
     """The models stay loaded in a process of their own, which has one question at a time."""
 
-    def __init__(self, session: Session, pane: SamplePane) -> None:
+    def __init__(self, session: Session, at_cursor: CursorSample, view: DistributionView) -> None:
         super().__init__(session)
-        self._session, self._pane = session, pane
+        self._session, self._at_cursor, self._view = session, at_cursor, view
         self.explanation: Explanation | None = None
         self._on = False
         self._job: Job | None = None
@@ -33,38 +29,34 @@ class Why(QObject):
         self._wanted: tuple[Model, Ions] | None = None
         self._asked: tuple[Model, Ions] | None = None
         self._about: object = None
-        pane.sample.changed.connect(self._follow)
+        at_cursor.changed.connect(self._follow)
         session.refreshed.connect(self._follow)
         session.closing.connect(self._close)
 
     def switch(self, on: bool) -> None:
         self._on, self._about, self._wanted = on, None, None
-        self._pane.caption.setVisible(on)
+        self._view.caption.setVisible(on)
         self._show_caption("")
         self._follow()
 
     def _show_caption(self, text: str) -> None:
         self.explanation = None
-        self._pane.caption.setText(text)
-        self._pane.show_marks([])
+        self._view.caption.setText(text)
+        self._view.mark(())
 
     def _follow(self) -> None:
-        session, distribution = self._session, self._pane.sample.distribution
-        sample, choice = session.cursor_sample, session.choice
-        epoch = None if sample is None else int(session.samples.epoch[sample])
-        about = session.probe, epoch, choice, id(distribution)
-        if not self._on or about == self._about or not self._pane.sample.arrived:
+        session, found, choice = self._session, self._at_cursor.sample, self._session.choice
+        about = session.probe, found and (found.span, type(found.ions)), choice
+        if not self._on or about == self._about or not self._at_cursor.arrived:
             return
         self._about, self._wanted = about, None
-        if sample is None or not choice:
+        if not found or not choice or (sample := session.cursor_sample) is None:
             self._show_caption(session.model_error)
             return
+        distribution = found.ions if isinstance(found.ions, Distributions) else None
         model = model_for(choice, bool(distribution))
-        ions = (
-            distribution
-            if model.needs_distributions
-            else session.timeline.spectra(slice(sample, sample + 1))
-        )
+        part = slice(sample, sample + 1)
+        ions = distribution if model.needs_distributions else session.timeline.spectra(part)
         if not ions:
             self._show_caption(
                 f"The model '{model.name}' cannot classify this sample without its distribution."
@@ -73,7 +65,7 @@ class Why(QObject):
         if choice != self._loaded:
             self._start(choice)
         self._wanted = model, ions
-        self._pane.show_marks([])
+        self._view.mark(())
         self.explanation = None
         self._ask()
 
@@ -101,8 +93,8 @@ class Why(QObject):
             self._ask()
         elif answer:
             self.explanation = found = Explanation(**answer)
-            self._pane.caption.setText(_in_words(asked[0], found))
-            self._pane.show_marks(marks_of(found.blocks, asked[1].energy_ev[0]))
+            self._view.caption.setText(_in_words(asked[0], found))
+            self._view.mark(found.blocks)
         else:
             self._show_caption("This sample is empty or damaged, so it has no prediction.")
 
@@ -117,7 +109,9 @@ class Why(QObject):
 
 
 def _in_words(model: Model, found: Explanation) -> str:
-    prediction = f"'{model.name}' gives {found.token} {found.probability:.2f}."
+    prediction = (
+        f"From these 4.5 s alone, '{model.name}' gives {found.token} {found.probability:.2f}."
+    )
     if found.instead == found.token:
         return (
             f"{prediction} It is still {found.without:.2f} without the ions that matter most, "

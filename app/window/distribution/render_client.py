@@ -14,62 +14,62 @@ from labeler.arrays import Array
 _PATIENCE_SECONDS = 30
 
 
-class NoOpenGL(Exception):
-    """The message is the reason."""
-
-
 class RenderClient:
-    """The process starts at once, so that it is ready when first needed. Threads take turns."""
+    """All volumes share one. Their threads take turns."""
 
     def __init__(self) -> None:
+        self.failure = ""
+        """Why there is no OpenGL, once that is known."""
         self._turn = threading.Lock()
-        self._printed = tempfile.TemporaryFile()  # noqa: SIM115
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "app.window.distribution.renderer"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._printed,
-        )
+        self._process: subprocess.Popen[bytes] | None = None
 
-    def render(self, order: Order) -> Array:
-        """(height, width, 4) uint8."""
+    def start(self) -> None:
+        """Call it in the window's thread before `render`; an early call hides the start-up."""
+        if not self._process:
+            self._printed = tempfile.TemporaryFile()  # noqa: SIM115
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "app.window.distribution.renderer"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._printed,
+            )
+
+    def render(self, order: Order) -> Array | None:
+        """(height, width, 4) uint8, or None after a `failure`."""
         with self._turn:
-            return self._exchange(order)
+            if self.failure or not (process := self._process):
+                return None
+            assert process.stdin
+            assert process.stdout
+            watchdog = threading.Timer(_PATIENCE_SECONDS, process.kill)
+            watchdog.start()
+            try:
+                pickle.dump(order, process.stdin)
+                process.stdin.flush()
+                picture: Array = pickle.load(process.stdout)
+            except (OSError, EOFError, pickle.UnpicklingError):
+                self.failure = self._last_words(process)
+                return None
+            finally:
+                watchdog.cancel()
+            return picture
 
-    def _exchange(self, order: Order) -> Array:
-        orders, answers = self._process.stdin, self._process.stdout
-        assert orders
-        assert answers
-        watchdog = threading.Timer(_PATIENCE_SECONDS, self._process.kill)
-        watchdog.start()
-        try:
-            pickle.dump(order, orders)
-            orders.flush()
-            picture: Array = pickle.load(answers)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            raise NoOpenGL(self._last_words()) from None
-        finally:
-            watchdog.cancel()
-        return picture
-
-    def _last_words(self) -> str:
+    def _last_words(self, process: subprocess.Popen[bytes]) -> str:
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(2)
-        self._stop()
+            process.wait(2)
+        process.kill()
         self._printed.seek(0)
         printed = self._printed.read().decode(errors="replace").strip()
-        if self._process.returncode != 1:
+        if process.wait() != 1 or not printed:
             printed += "\nthe graphics driver crashed or hung"
         logging.warning("The 3D renderer ended: %s", printed)
         return printed.rpartition("\n")[2][:160]
 
-    def _stop(self) -> None:
-        self._process.kill()
-        self._process.wait()
-
     def close(self) -> None:
-        self._stop()
-        for stream in (self._process.stdin, self._process.stdout, self._printed):
-            with suppress(OSError):
-                if stream:
-                    stream.close()
+        if process := self._process:
+            process.kill()
+            process.wait()
+            for stream in (process.stdin, process.stdout, self._printed):
+                with suppress(OSError):
+                    if stream:
+                        stream.close()

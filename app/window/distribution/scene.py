@@ -1,24 +1,24 @@
-"""The box that a distribution is drawn in. No Qt or OpenGL here: both sides of the pipe use it.
-
-In the box, x is azimuth, y is polar angle and z is energy, each from -1 to 1.
-"""
+"""What the volume is drawn from. No Qt or OpenGL here: both sides of the pipe use it."""
 
 from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
 
+from labeler.analysis.cells import Cells
+from labeler.analysis.velocity import velocity_at
 from labeler.arrays import Array, Floats
-from labeler.ions import CHANNELS, SHAPE, Distributions
 
 LOG_ENERGY: Final = (1.0, 4.5)
-_PROPORTIONS: Final = np.array([1.0, 0.62, 0.85])
+BOX: Final = np.array([0.8, 0.5, 0.68])
+"""Half the sides of the box of azimuth, polar angle and energy, which fits a unit sphere."""
 
 
 @dataclass(frozen=True)
 class Scale:
     """How values become colours. It never follows the data, so that samples can be compared."""
 
+    name: str
     unit: str
     limits: tuple[float, float]
     """Powers of ten if `logarithmic`."""
@@ -40,73 +40,59 @@ class Scale:
         return np.asarray(np.clip((values - low) / (high - low), 0, 1), np.float32)
 
 
-FLUX: Final = Scale("keV/(cm² s sr keV)", (4, 10))
+@dataclass(frozen=True)
+class Look:
+    """Where the volume is seen from, and how its shells are drawn."""
+
+    turn_deg: float = 52
+    tilt_deg: float = 22
+    zoom: float = 1
+    threshold: float = 0
+    """Shells under this level are left out."""
+    opacity: float = 0.5
+
+    @property
+    def rotation(self) -> Array:
+        """(3, 3): this times a column (x, y, z) is (right, up, towards the eye)."""
+        turn, tilt = np.radians([self.turn_deg, self.tilt_deg])
+        right, ahead = [np.cos(turn), np.sin(turn), 0], np.array([-np.sin(turn), np.cos(turn), 0])
+        up = np.array([0, 0, np.cos(tilt)]) + ahead * np.sin(tilt)
+        return np.array([right, up, np.cross(right, up)])
+
+
+def in_box(log_energy: Array, polar_deg: Array, azimuth_deg: Array) -> Array:
+    """(3, N) places in the box. North is at the back, and the Sun in the middle."""
+    height = np.interp(log_energy, LOG_ENERGY, (-1, 1))
+    return np.asarray(np.array([azimuth_deg / 180, 1 - polar_deg / 90, height]) * BOX[:, None])
 
 
 @dataclass(frozen=True)
-class Look:
-    """Where the box is seen from, and the transfer function."""
+class Shells:
+    """Surfaces of equal value in some cells."""
 
-    turn_deg: float = 24
-    tilt_deg: float = 20
-    zoom: float = 1
-    threshold: float = 0.3
-    """Levels below this are clear."""
-    opacity: float = 0.5
-
-    def matrix(self, width: float, height: float) -> Array:
-        """(4, 4): a row (x, y, z, 1) of the box times this is (right, down, away, 1) in pixels."""
-        turn, tilt = np.radians([self.turn_deg, self.tilt_deg])
-        right = np.array([np.cos(turn), np.sin(turn), 0])
-        ahead, up = np.array([-np.sin(turn), np.cos(turn), 0]), np.array([0, 0, 1])
-        down = -(up * np.cos(tilt) + ahead * np.sin(tilt))
-        away = ahead * np.cos(tilt) - up * np.sin(tilt)
-        scale = self.zoom * max(min((width - 80) / 2.4, (height - 56) / 2.3), 10)
-        matrix = np.eye(4)
-        # Depth is kept small, so that the whole box lies between OpenGL's clipping planes.
-        matrix[:3, :3] = np.column_stack([right * scale, down * scale, away / 100])
-        matrix[:3] *= _PROPORTIONS[:, None]
-        matrix[3, :2] = width / 2 + 12, height / 2 - 14
-        return matrix
-
-    def alpha(self, levels: Array) -> Array:
-        """The opacity of one voxel."""
-        above = np.clip((levels - self.threshold) / (1 - self.threshold), 0, 1)
-        return np.asarray(np.minimum(above * (0.25 + 3 * above**2) * 4 * self.opacity**2, 1))
+    cells: Cells
+    """Values from 0, for nothing, to 1."""
+    levels: list[float]
+    colours: list[Array]
+    """RGBA from 0 to 1, for each level."""
 
 
 @dataclass(frozen=True)
 class Order:
     """One picture for the renderer to make."""
 
-    levels: Floats
-    """(energy, theta, phi) from 0 to 1."""
-    colours: Array
-    """(N, 4) RGBA from 0 to 1, spread evenly over the levels."""
-    matrix: Array
+    shells: list[Shells]
+    limit_km_s: float | None
+    """The speed that is drawn at unit length. None for the box of energy and angle."""
+    floor: float
+    """The height of the plane that takes the shadow."""
+    rotation: Array
     size: tuple[int, int]
-    background: str
+    unit: float
+    """Pixels per unit length. The origin is in the middle of the picture."""
 
-
-def in_box(cells: Floats, energy_ev: Floats) -> Floats:
-    """(energy, theta, phi) cells on the box's energies, with the Sun in the middle."""
-    rows = np.interp(np.arange(CHANNELS) + 0.5, (0, CHANNELS), LOG_ENERGY)
-    centres = np.log10(np.fmax(energy_ev, 1e-3))
-    ends = 2 * centres[[0, -1]] - centres[[1, -2]]
-    place = np.interp(rows, [ends[0], *centres, ends[1]], np.arange(-1, CHANNELS + 1))
-    weights = np.maximum(1 - np.abs(place[:, None] - np.arange(CHANNELS)), 0).astype(np.float32)
-    regridded = (weights @ np.nan_to_num(cells).reshape(CHANNELS, -1)).reshape(SHAPE)
-    # The polar angle counts from the north, which is drawn at the back.
-    return np.asarray(np.roll(regridded, SHAPE[2] // 2, axis=2)[:, ::-1])
-
-
-def smoothed(cells: Array) -> Array:
-    """A cell holds few counts, so it shares with its neighbours, or single ions would glitter."""
-    cells = (2 * cells + np.roll(cells, 1, axis=2) + np.roll(cells, -1, axis=2)) / 4
-    padded = np.pad(cells, ((0, 0), (1, 1), (0, 0)), mode="edge")
-    return np.asarray((2 * cells + padded[:, 2:] + padded[:, :-2]) / 4)
-
-
-def flux_levels(distribution: Distributions) -> Floats:
-    """The first sample's energy flux in the box, from 0 to 1 along the colour scale."""
-    return FLUX.levels(smoothed(in_box(distribution.flux()[0], distribution.energy_ev[0])))
+    def place(self, *coordinates: Array) -> Array:
+        """(3, N) places of ions with these energies and angles, as in `Cells`."""
+        if self.limit_km_s:
+            return velocity_at(*coordinates) / self.limit_km_s
+        return in_box(*coordinates)

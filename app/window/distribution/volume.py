@@ -1,166 +1,133 @@
-"""A distribution as a volume that can be turned, with its axes and colour bar."""
+"""A distribution as nested shells that can be turned, in velocity space or in energy and angle."""
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 import pyqtgraph as pg
-from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
-from PyQt6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtGui import QColor, QImage, QPainter
 
-from app.window.distribution.axes import BAR_WIDTH, draw_bar
-from app.window.distribution.box_axes import draw_box
-from app.window.distribution.marks import Mark, draw_marks
-from app.window.distribution.projections import draw_projections
-from app.window.distribution.render_client import NoOpenGL, RenderClient
-from app.window.distribution.scene import FLUX, Look, Order, Scale
-from app.window.state.session import Session
-from app.window.timeline import raster
+from app.window.distribution.displayed_sample import Shown
+from app.window.distribution.guides import MARKED, Guides
+from app.window.distribution.scene import BOX, Look, Order, Shells
 from app.window.widgets import theme
-from app.window.widgets.text import draw_notice
-from labeler.arrays import Array, Floats
+from labeler.arrays import Array
 
-_MOST_PIXELS_ACROSS = 420
-"""The volume has 32 cells across, so more pixels would only cost time."""
+if TYPE_CHECKING:
+    from app.window.distribution.picture_chart import PictureChart
+
+_FLOOR: Final = -0.66
+_OPACITIES: Final = {1 / 6: 0.07, 2 / 6: 0.13, 3 / 6: 0.28, 4 / 6: 0.6, 5 / 6: 0.96}
+"""Of the shell at each level of the colour scale."""
+_MOST_PIXELS: Final = 700_000
+_PRINTED_SCALE: Final = 4
 
 
-class VolumeView(QWidget):
-    drawn = pyqtSignal()
-    """A new picture is ready."""
-    adjusted = pyqtSignal()
+def shells_of(shown: Shown, look: Look, dark: bool) -> list[Shells]:
+    colour_map, clear = pg.colormap.get(shown.scale.colour_map), shown.scale.clear
+    levels, found = np.nan_to_num(shown.levels.values, nan=clear), []
+    for sign in (1, -1) if clear else (1,):
+        strength = np.maximum(sign * (levels - clear) / (1 - clear), 0)
+        lowest, peak = max(look.threshold, shown.noise), strength.max()
+        kept = [level for level in _OPACITIES if lowest <= level < peak]
+        colours = []
+        for level in kept:
+            colour = colour_map.map(clear + sign * level * (1 - clear), "float")
+            # The innermost shell must be plain to see, however faint its ions are.
+            opacity = max(_OPACITIES[level], 0.4 if level + 0.2 > peak else 0)
+            colour[3] = 1 - (1 - opacity) ** (4 * look.opacity**2)
+            if dark:  # The faint shells' own colours would vanish.
+                colour += (1 - colour) * (1 - level) ** 2 * [0.3, 0.3, 0.3, 0.06]
+            colours.append(colour)
+        found.append(Shells(shown.cells.with_values(strength), kept, colours))
+    if shown.marked:
+        found.append(Shells(shown.marked, [0.5], [np.array([*QColor(MARKED).getRgbF()[:3], 0.3])]))
+    return found
 
-    def __init__(self, session: Session, first: "VolumeView | None" = None) -> None:
-        """A further view shares the renderer of the `first`."""
+
+class Volume(pg.GraphicsWidget):  # type: ignore[misc]
+    def __init__(self, chart: "PictureChart", in_velocity: bool) -> None:
         super().__init__()
-        self.look, self.scale, self._first = Look(), FLUX, first
-        self.marks: list[Mark] = []
-        self.levels: Floats | None = None
-        self.picture: QImage | None = None
-        self.no_opengl = ""
-        """Why projections are shown instead."""
-        self._notice = ""
-        self._pictured = self.look
-        self._grip = QPointF()
-        self._thread = session.background()
-        self._client: RenderClient | None = None
-        self.setMinimumSize(260, 180)
+        self._chart, self._in_velocity = chart, in_velocity
+        self._thread = chart.session.background()
+        self._shown: Shown | None = None
+        self._drawn: tuple[Shown, Order] | None = None
+        self.picture = QImage()
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.setAccessibleName("Ion distribution in 3D")
-        self.setToolTip(
-            "Angles are look directions. Drag to turn, wheel to zoom, double-click to reset."
-        )
-        session.closing.connect(self._close)
+        self.setFlag(self.GraphicsItemFlag.ItemClipsToShape)
 
-    def _close(self) -> None:
-        if self._client:
-            self._client.close()
-
-    def warm_up(self) -> RenderClient:
-        if self._first:
-            return self._first.warm_up()
-        self._client = self._client or RenderClient()
-        return self._client
-
-    def show_levels(self, levels: Floats, scale: Scale = FLUX) -> None:
-        """(energy, theta, phi) from 0 to 1, in the box's order: see `scene.in_box`."""
-        self.levels, self.scale = levels, scale
+    def show_cells(self, shown: Shown) -> None:
+        self._shown = shown
         self._render()
 
-    def show_notice(self, text: str) -> None:
-        self._thread.drop()
-        self.levels, self.picture, self._notice = None, None, text
-        self.update()
+    def _unit(self) -> float:
+        """The unit length on the chart. The margins are for the names of the axes."""
+        unit = max(min(self.width() / 2 - 22, (self.height() / 2 - 6) / 1.02), 10)
+        return float(unit if self._in_velocity else (unit - 14) * self._chart.look.zoom)
 
-    def adjust(self, **changes: Any) -> None:
-        if (look := replace(self.look, **changes)) != self.look:
-            self.look = look
-            self._render()
-            self.adjusted.emit()
-
-    def _stage(self) -> QRectF:
-        return QRectF(0, 0, self.width() - BAR_WIDTH, self.height())
+    def _order(self, shown: Shown, scale: float) -> Order:
+        look = self._chart.look
+        return Order(
+            shells_of(shown, look, self._chart.colours.background.lightness() < 128),
+            self._chart.limit_km_s if self._in_velocity else None,
+            _FLOOR if self._in_velocity else -BOX[2],
+            look.rotation,
+            (max(round(self.width() * scale), 1), max(round(self.height() * scale), 1)),
+            self._unit() * scale,
+        )
 
     def _render(self) -> None:
-        if self.levels is None or self.no_opengl or not self.isVisible():
-            self.update()
+        if (shown := self._shown) and self.isVisible() and (area := self.width() * self.height()):
+            # Some more pixels than the screen has smooth the outlines.
+            wanted = max(self._chart.devicePixelRatioF(), 1.5)
+            order = self._order(shown, min(wanted, (_MOST_PIXELS / area) ** 0.5))
+            self._chart.renderer.start()
+            work = partial(self._chart.renderer.render, order)
+            self._thread.submit(work, partial(self._take, shown, order))
+
+    def _take(self, shown: Shown, order: Order, pixels: Array | None) -> None:
+        if pixels is None:
+            self._chart.redraw()
             return
-        stage, look = self._stage(), self.look
-        scale = min(
-            self.devicePixelRatioF(), _MOST_PIXELS_ACROSS / min(stage.width(), stage.height())
-        )
-        colour_map, clear = pg.colormap.get(self.scale.colour_map), self.scale.clear
-        colours = colour_map.getLookupTable(nPts=64, alpha=True, mode="float")
-        colours[:, 3] = look.alpha(np.abs(np.linspace(0, 1, len(colours)) - clear) / (1 - clear))
-        size = round(stage.width() * scale), round(stage.height() * scale)
-        matrix = look.matrix(stage.width(), stage.height()) @ np.diag([scale, scale, 1, 1])
-        order = Order(self.levels, colours, matrix, size, theme.background().name())
-        client = self.warm_up()
-
-        def render() -> Array | str:
-            try:
-                return client.render(order)
-            except NoOpenGL as reason:
-                return str(reason)
-
-        self._thread.submit(render, lambda result: self._take(result, look))
-
-    def _take(self, result: Array | str, look: Look) -> None:
-        if isinstance(result, str):
-            self.no_opengl = self.no_opengl or result
-        else:
-            self.picture = pg.functions.ndarray_to_qimage(result, QImage.Format.Format_RGBX8888)
-            self._pictured = look
+        self.picture, self._drawn = _image(pixels), (shown, order)
         self.update()
-        self.drawn.emit()
+        self._chart.drawn.emit()
 
-    def paintEvent(self, event: QPaintEvent | None) -> None:
-        stage, palette = self._stage(), raster.colour_map(self.scale.colour_map)
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.background())
-            painter.setFont(theme.small_font())
-            if self.levels is None:
-                draw_notice(painter, QRectF(self.rect()), self._notice)
-                return
-            draw_bar(painter, stage.adjusted(0, 16, -2, -68 if self.no_opengl else -32), self.scale)
-            if self.no_opengl:
-                flat = stage.adjusted(0, 0, 0, -34)
-                draw_projections(painter, flat, self.levels, palette, self.marks, self.scale.clear)
-                under = QRectF(0, stage.bottom() - 34, self.width(), 34)
-                draw_notice(painter, under, f"Projections, as 3D needs OpenGL: {self.no_opengl}")
-                return
-            painter.setClipRect(stage)
-            if self.picture:
-                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-                painter.drawImage(stage, self.picture)
-            matrix = self._pictured.matrix(stage.width(), stage.height())
-            draw_box(painter, matrix)
-            if self.marks:
-                draw_marks(painter, matrix, self.marks)
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if not self._drawn:
+            return
+        (shown, order), chart, picture = self._drawn, self._chart, self.picture
+        if chart.printing:
+            pixels = chart.renderer.render(self._order(shown, _PRINTED_SCALE))
+            picture = picture if pixels is None else _image(pixels)
+        painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        painter.setFont(theme.small_font())
+        whole = QRectF(self.rect())
+        unit = order.unit * whole.width() / order.size[0]
+        guides = Guides(painter, whole, order, unit, chart.colours)
+        guides.draw_behind()
+        painter.drawImage(whole, picture)
+        guides.draw_in_front(shown)
 
-    def event(self, event: QEvent | None) -> bool:
-        if event and event.type() in (QEvent.Type.Show, QEvent.Type.PaletteChange):
-            self._render()
-        return super().event(event)
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
+    def resizeEvent(self, event: object) -> None:
         self._render()
 
-    def mousePressEvent(self, event: QMouseEvent | None) -> None:
-        if event:
-            self._grip = event.position()
+    def mouseDragEvent(self, event: Any) -> None:
+        event.accept()
+        look, moved = self._chart.look, (event.pos() - event.lastPos()) / 2
+        tilt = min(max(look.tilt_deg + moved.y(), 0), 90)
+        self._chart.set_look(replace(look, turn_deg=look.turn_deg - moved.x(), tilt_deg=tilt))
 
-    def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
-        if event:
-            moved, self._grip = (event.position() - self._grip) / 2, event.position()
-            tilt = min(max(self.look.tilt_deg + moved.y(), 0), 90)
-            self.adjust(turn_deg=self.look.turn_deg - moved.x(), tilt_deg=tilt)
+    def wheelEvent(self, event: Any) -> None:
+        self._chart.zoom(event.delta() / 120)
 
-    def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
-        self.adjust(turn_deg=Look.turn_deg, tilt_deg=Look.tilt_deg, zoom=Look.zoom)
 
-    def wheelEvent(self, event: QWheelEvent | None) -> None:
-        if event:
-            self.adjust(
-                zoom=min(max(self.look.zoom * 1.1 ** (event.angleDelta().y() / 120), 0.5), 4)
-            )
+def _image(pixels: Array) -> QImage:
+    image: QImage = pg.functions.ndarray_to_qimage(
+        pixels, QImage.Format.Format_RGBA8888_Premultiplied
+    )
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)

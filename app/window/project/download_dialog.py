@@ -137,6 +137,24 @@ class DownloadDialog(QDialog):
     def _chosen(self) -> list[str]:
         return [product for product, box in self.products.items() if box.isChecked()]
 
+    def offer_distributions(self) -> None:
+        """Fill in the slot at the cursor, and ask for the size of its distributions."""
+        session = self._session
+        if self._job or (sample := session.cursor_sample) is None:
+            return
+        # A second in the sample's middle lies in one slot, even at a slot's edge.
+        start = int(session.samples.centre[sample]) // utc.SECOND * utc.SECOND
+        self.start.setText(utc.show(start))
+        self.stop.setText(utc.show(start + utc.SECOND))
+        slots = session.timeline.archive.select(session.probe, start, start + 1).ion_slots
+        self.burst.setChecked(all(slot.files[0].burst for slot in slots))
+        for probe, box in self.probes.items():
+            box.setChecked(probe == session.probe)
+        for product, box in self.products.items():
+            box.setChecked(product == DIST)
+        self._forget_size()
+        self._go()
+
     def _edit_addresses(self) -> None:
         dialog = Addresses(self)
         dialog.accepted.connect(self._forget_size)

@@ -1,6 +1,7 @@
 """The menu entries that open and set up a project, its data and its classes."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QFileDialog, QWidget
@@ -11,6 +12,9 @@ from app.window.project.autobackup import keep_backing_up
 from app.window.project.data_folders import add_data_folders
 from app.window.shell import Shell
 from labeler.project.project import Project
+
+if TYPE_CHECKING:
+    from app.window.project.download_dialog import DownloadDialog
 
 
 class ProjectFeature(QObject):
@@ -30,7 +34,9 @@ class ProjectFeature(QObject):
         offer(30, demo, "Try the demo", "A simulated pass through all four regions. No network.")
         add_data_folders(window)
         icon = "mdi6.cloud-download-outline"
-        download = window.add_view("File", "Download data…", self._download, group=20, icon=icon)
+        self._open_download = download = window.add_view(
+            "File", "Download data…", self._download, group=20, icon=icon
+        )
         offer(20, download, "Download a range", "From the MMS Science Data Center.")
         window.add_view("Edit", "Classes…", self._class_editor, "Ctrl+9", group=25)
         if window.session.project.editable:
@@ -43,6 +49,11 @@ class ProjectFeature(QObject):
         from app.window.project.download_dialog import DownloadDialog
 
         return DownloadDialog(self._window)
+
+    def download_distributions(self) -> None:
+        """Offer the dis-dist file of the cursor's time."""
+        self._open_download.trigger()
+        cast("DownloadDialog", self._window.views["Download data…"]).offer_distributions()
 
     def _class_editor(self) -> QWidget:
         from app.window.project.class_dialog import ClassEditor

@@ -51,6 +51,10 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.enableAutoSIPrefix(False)
         self.setStyle(hideOverlappingLabels=False, tickAlpha=255, textFillLimits=[(0, 2)])
 
+    def setLabel(self, *arguments: Any, **options: Any) -> None:
+        super().setLabel(*arguments, **options)
+        self.resizeEvent()  # Centres the new text.
+
     def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
         apart = 55 if self.orientation == "bottom" else 36
         rough = abs(high - low) * (apart / 2 if self.powers else apart) / max(pixels, 2 * apart)
@@ -108,6 +112,9 @@ def indexed_image(indices: Array, palette: Sequence[int]) -> QImage:
 class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     """Items take their colours from `colours`, so that a dark chart can print on white."""
 
+    margins = 4, 14
+    """Left and right, with room for the texts of ticks at the ends."""
+
     def __init__(self) -> None:
         self._heading: QGraphicsTextItem | None = None  # The base class resizes at once.
         super().__init__()
@@ -152,7 +159,7 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             self._heading.setPos(6, 0)
             self._heading.setTextWidth(self.width() - 12)
             top = self._heading.boundingRect().height() if self._heading_text else 0
-            self.ci.setContentsMargins(4, top + 6, 14, 4)
+            self.ci.setContentsMargins(self.margins[0], top + 6, self.margins[1], 4)
 
     def restyle(self) -> None:
         """Take the present colours. Call it after adding axes to a chart that already shows."""
@@ -161,7 +168,8 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         for item in self.scene().items():
             if isinstance(item, pg.AxisItem):
                 item.setStyle(tickFont=font)
-                item.setPen(colours.rule)
+                item.setPen(pg.mkPen(None))
+                item.setTickPen(colours.rule)
                 item.setTextPen(colours.faint)
                 item.labelStyle.clear()
                 item.setLabel(item.labelText)

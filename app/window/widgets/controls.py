@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from PyQt6.QtCore import QEvent, QRectF, Qt, pyqtBoundSignal
-from PyQt6.QtGui import QKeyEvent, QPainter, QPaintEvent, QShowEvent
+from PyQt6.QtCore import QEvent, Qt, pyqtBoundSignal
+from PyQt6.QtGui import QKeyEvent, QShowEvent
 from PyQt6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
@@ -51,19 +51,6 @@ class LiveView(QWidget):
         for catch_up in self._followers:
             if catch_up in behind:
                 catch_up()
-
-
-class Canvas(QWidget):
-    """A picture on the plots' background."""
-
-    def draw(self, painter: QPainter, rect: QRectF) -> None:
-        raise NotImplementedError
-
-    def paintEvent(self, event: QPaintEvent | None) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.background())
-            painter.setFont(theme.small_font())
-            self.draw(painter, QRectF(self.rect()))
 
 
 class NumberBox(QDoubleSpinBox):

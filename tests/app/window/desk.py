@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pyqtgraph as pg
 from PyQt6.QtCore import QLocale, Qt
 from PyQt6.QtTest import QTest
 
 from app.opening import OpenRequest, open_project
-from app.window.distribution.volume import VolumeView
 from app.window.launch import make_application
 from app.window.main_window import MainWindow
 from labeler import utc
@@ -33,10 +33,8 @@ first, last = (plots.point_of(track, session.samples.centre[n]).toPoint() for n 
 QTest.mousePress(plots.viewport(), Qt.MouseButton.LeftButton, pos=first)
 QTest.mouseRelease(plots.viewport(), Qt.MouseButton.LeftButton, pos=last)
 settle()
-volume = window.findChild(VolumeView)
-picture = volume.picture
-red = np.frombuffer(picture.constBits().asstring(picture.sizeInBytes()), np.uint8)[1::4] < 200
-rows, columns = np.nonzero(red.reshape(picture.height(), picture.width()))
+picture = window.analysis.distribution.chart.panels[0].picture
+rows, columns = np.nonzero(pg.functions.ndarray_from_qimage(picture)[..., 3] > 230)
 window.grab().save(sys.argv[2])
 needs, room = window.minimumSizeHint(), window.screen().availableGeometry().size()
 seen = {

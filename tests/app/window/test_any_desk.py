@@ -10,7 +10,7 @@ from pyvirtualdisplay import Display
 DESKS = {
     "a small laptop abroad": ((1366, 768), 1, {"TZ": "Asia/Kathmandu", "LC_ALL": "de_DE.UTF-8"}),
     "scale 1.5": ((2240, 1400), 1.5, {}),
-    "scale 2": ((2880, 1800), 2, {}),
+    "scale 2": ((2880, 1800), 2, {"QT_SCALE_FACTOR": "1", "QT_SCREEN_SCALE_FACTORS": "2"}),
 }
 
 
@@ -25,13 +25,13 @@ def test_the_window_fits_and_clicks_hit_their_samples(predicted_pass, tmp_path, 
     ]
     with Display(size=size, color_depth=24, manage_global_env=False) as screen:
         environment = (
-            os.environ | more | {"DISPLAY": screen.new_display_var, "QT_SCALE_FACTOR": str(scale)}
+            os.environ | {"DISPLAY": screen.new_display_var, "QT_SCALE_FACTOR": str(scale)} | more
         )
         seen = json.loads(subprocess.check_output(command, env=environment))
     assert seen["scale"] == scale
     assert seen["labelled"] == list(range(11, 38))
     assert {"02:01", "02:01:00"} & {*seen["ticks"]}
-    assert seen["beam"] == pytest.approx([0.53, 0.45], abs=0.1)
+    assert seen["beam"] == pytest.approx([0.39, 0.43], abs=0.05)
     assert (seen["fits"], seen["tools"], seen["number"]) == (True, True, "2.5")
 
 

@@ -10,7 +10,6 @@ from PyQt6.QtGui import QColor, QFontMetrics, QWheelEvent
 from PyQt6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QPushButton
 
 from app.opening import OpenRequest
-from app.window.distribution.volume import VolumeView
 from app.window.main_window import OPEN_WINDOWS
 from app.window.timeline.curves import CurveTrack
 from app.window.timeline.overview import Overview
@@ -184,31 +183,28 @@ def pixels(image):
 
 def test_the_volume_follows_the_cursor_and_clears_in_a_gap(open_window, predicted_pass):
     person = open_window(predicted_pass[0])
-    volume, inked = person.window.findChild(VolumeView), {}
+    chart, inked = person.window.analysis.distribution.chart, {}
     for code in (SW, MSH):
         person.click(middle_of(predicted_pass[1], code))
         person.wait()
-        assert not volume.no_opengl
-        inked[code] = (pixels(volume.picture)[:, 1] < 200).mean()
-    assert 0.002 < inked[SW] < inked[MSH] / 3
-    person.window.side.hide()
-    person.window.side.show()
-    person.wait()
-    assert (pixels(volume.picture)[:, 1] < 200).mean() == pytest.approx(inked[MSH], rel=0.2)
+        assert not chart.renderer.failure
+        inked[code] = (pixels(chart.panels[0].picture)[:, 3] > 80).mean() * chart.limit_km_s**2
+    assert 0 < inked[SW] < inked[MSH] / 1.5
     person.session.viewport.go_to(int(person.session.samples.stretches[1][0]) + utc.SECOND)
-    assert volume.levels is None
+    assert chart.notice == "No sample at the cursor"
 
 
-def test_without_opengl_there_are_projections_and_labelling_works(
+def test_without_opengl_there_is_a_cut_and_labelling_works(
     open_window, predicted_pass, monkeypatch, qapp
 ):
     monkeypatch.setenv("QT_XCB_GL_INTEGRATION", "none")
     person = open_window(predicted_pass[0])
     person.drag(10, 60)
     person.wait()
-    volume = person.window.findChild(VolumeView)
-    assert "OpenGL" in volume.no_opengl
-    assert len(np.unique(pixels(volume.grab().toImage()), axis=0)) > 100
+    chart = person.window.analysis.distribution.chart
+    assert "OpenGL" in chart.renderer.failure
+    assert chart.kind == "Velocity cut X–Y"
+    assert len(np.unique(pixels(chart.grab().toImage()), axis=0)) > 100
     assert (person.session.editor.codes == SW).sum() == 51
 
 

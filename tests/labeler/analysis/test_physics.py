@@ -7,9 +7,12 @@ import pytest
 from labeler import utc
 from labeler.analysis import statistics, velocity
 from labeler.analysis.averaging import average
+from labeler.analysis.cells import Cells, one_count, without_single_counts
+from labeler.analysis.surfaces import level_surface
 from labeler.archive import flags
 from labeler.archive.files import scan
 from labeler.archive.fpi import IonFile
+from labeler.archive.moments import compute_moments
 from labeler.archive.timeline import load_timeline
 from labeler.classes import DEFAULT_CLASSES, MSH, SW, UNLABELLED
 from labeler.ions import Spectra
@@ -26,23 +29,61 @@ def simulated(predicted_pass):
     return load_timeline(scan([predicted_pass[0]]), 1)
 
 
-def test_the_real_burst_has_its_known_mean_velocity(burst):
-    with IonFile(burst.dist_files[0], raw=True) as ions:
-        records = [ions.distributions(n, n + 1) for n in range(0, len(ions), 4)]
-    mean = np.mean([velocity.bulk_velocity(record) for record in records], axis=0)
-    assert mean == pytest.approx([-309, 50, -21], abs=6)
+def flow_of(ions):
+    return compute_moments(ions)[0, 1:4]
 
 
-@pytest.mark.parametrize("plane", ["GSE X–Y", "GSE X–Z"])
-def test_the_real_beam_lies_in_the_cut_where_it_flows(burst, plane):
+def cells_of(ions, values):
+    return Cells.of(values, ions.energy_ev[0], ions.theta_deg, ions.phi_deg[0])
+
+
+@pytest.mark.parametrize("plane", velocity.PLANES.values())
+def test_the_real_beam_lies_in_a_cut_through_the_flow_where_it_flows(burst, plane):
     wind, _ = average(burst, slice(0, 15))
-    plane, flow = velocity.GSE_PLANES[plane], velocity.bulk_velocity(wind)
-    image = velocity.cut(wind.psd[0], wind.energy_ev[0], wind.phi_deg[0], plane, 600, 240)
-    bright = np.where(image > np.nanmax(image) / 10, image, 0)
+    flow, cells = flow_of(wind), cells_of(wind, wind.psd[0]).bordered(0)
+    image = velocity.cut(cells, plane, flow, 600, 240)
+    assert image.max() > wind.psd.max() / 3
+    bright = np.where(image > image.max() / 10, image, 0)
     row, column = (np.average(index, weights=bright) + 0.5 for index in np.indices(image.shape))
     assert (5 * column - 600, 600 - 5 * row) == pytest.approx(
         (flow @ plane.across, flow @ plane.up), abs=20
     )
+
+
+def test_a_cut_uses_uneven_azimuths_and_closes_behind_the_spacecraft():
+    phi = np.array([*np.arange(8) * 2 + 1, *np.linspace(25, 335, 16), *np.arange(8) * 2 + 345])
+    values = np.broadcast_to(np.cos(np.radians(phi - 40)), (32, 16, 32))
+    cells = Cells.of(values, np.geomspace(10, 3e4, 32), np.arange(16) * 11.25 + 5.6, phi)
+    image = velocity.cut(cells.bordered(0), velocity.PLANES["X–Y"], np.zeros(3), 500, 10)
+    y, x = np.meshgrid(4.5 - np.arange(10), np.arange(10) - 4.5, indexing="ij")
+    assert image == pytest.approx(np.cos(np.arctan2(-y, -x) - np.radians(40)), abs=0.03)
+
+
+@pytest.mark.parametrize(("raw", "count"), [(False, 9e4), (True, 2.7e6)])
+def test_single_counts_go_and_the_real_beam_stays(burst, raw, count):
+    with IonFile(burst.dist_files[0], raw=raw) as ions:
+        flux = ions.distributions(3, 4).flux()[0]
+    assert one_count(flux) == pytest.approx(count, rel=0.3)
+    clean = without_single_counts(flux)
+    assert (flux[:10] > count / 2).any()
+    assert not (clean[:10] > count).any()
+    assert (clean.max(), clean.sum()) == pytest.approx((flux.max(), flux.sum()), rel=0.01)
+
+
+def test_a_thin_population_of_single_counts_stays():
+    flux = np.random.default_rng(0).poisson(1.5, (32, 16, 32)).astype(np.float32) * 1e5
+    clean = without_single_counts(flux)
+    assert clean.mean() == pytest.approx(1.5e5, rel=0.02)
+    assert (clean > 1e5).mean() > 0.9 > (flux > 1e5).mean()
+
+
+def test_the_surface_of_a_ball_is_closed_round_and_faces_outwards():
+    corners, faces = level_surface(-np.linalg.norm(np.indices((20, 22, 24)) - 9.3, axis=0), -7)
+    assert np.linalg.norm(corners - 9.3, axis=0) == pytest.approx(7, abs=0.1)
+    assert corners.shape[1] - len(faces) == 2
+    a, b, c, d = (corners[:, each] - 9.3 for each in faces.T)
+    volume = (np.cross(c - a, d - b, axis=0) * a).sum() / 6
+    assert volume == pytest.approx(4 / 3 * np.pi * 7**3, rel=0.03)
 
 
 def test_the_flow_agrees_with_the_moments_and_lies_in_the_plane_of_the_field(
@@ -50,9 +91,9 @@ def test_the_flow_agrees_with_the_moments_and_lies_in_the_plane_of_the_field(
 ):
     sample = int(np.flatnonzero(predicted_pass[1].codes == MSH)[-20])
     sheath, _ = average(simulated, part := slice(sample, sample + 1))
-    flow = velocity.bulk_velocity(sheath)
+    flow = flow_of(sheath)
     assert flow == pytest.approx(simulated.moments[sample, 1:4], abs=20)
-    field = velocity.mean_field(simulated.field, *simulated.samples.span(part))
+    field = velocity.mean_field(simulated.field, *simulated.samples.span(part)).beside_ions
     plane = velocity.field_plane(field, flow)
     assert np.cross(plane.across, plane.up) @ np.array([field, flow]).T == pytest.approx(
         0, abs=1e-6
@@ -65,7 +106,7 @@ def test_a_field_in_gsm_is_never_laid_on_a_distribution(real_data):
     timeline = load_timeline(scan([real_data / "passes" / "2019-01-05"]), 1)
     span = timeline.samples.span(slice(100, 110))
     assert len(timeline.field.vectors(*span)[0])
-    assert np.isnan(velocity.mean_field(timeline.field, *span)).all()
+    assert np.isnan(velocity.mean_field(timeline.field, *span).beside_ions).all()
 
 
 def test_an_average_is_the_mean_of_the_stored_records(burst):

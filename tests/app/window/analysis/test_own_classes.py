@@ -81,7 +81,7 @@ def test_own_classes_go_all_the_way(open_window, real_data, run, tmp_path):
             review.proposals.codes[person.session.samples.within(*span)] for span in spans(texts)
         ]
         assert (np.concatenate(later) == code).mean() > 0.9
-    assert review.search.crossings == []
+    assert person.window.crossings.state.search.crossings == []
     person.window.close()
 
     for name in ("labels.cdf", "labels.csv"):

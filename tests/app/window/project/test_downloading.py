@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from PyQt6.QtWidgets import QCommandLinkButton
 
 from app.window.main_window import OPEN_WINDOWS
 from app.window.project.download_addresses import Addresses
+from app.window.widgets import theme
 from labeler.download import services
 from labeler.errors import LabelerError
 
@@ -86,3 +89,25 @@ def test_addresses_are_saved_for_the_command_too(open_window, data_centre, monke
     addresses.fields[services.SPDF].setText(data_centre.environment[variable])
     addresses.save()
     assert services.address(services.SPDF) == data_centre.environment[variable]
+
+
+def test_a_time_with_only_moments_offers_its_distributions_after_their_size(
+    open_window, centre, tmp_path
+):
+    (folder := tmp_path / "moments").mkdir()
+    name = next(name for name in centre.files if "dis-moms" in name)
+    (folder / name).write_bytes(centre.files[name])
+    theme.settings().setValue("download-folder", str(folder))
+    person = open_window(folder)
+    view = person.window.analysis.distribution
+    assert view.download.isVisible()
+    assert not centre.requests_for("")
+    view.download.click()
+    person.wait()
+    dialog = person.window.views["Download data…"]
+    assert re.fullmatch(r"Download 1 file, [\d.]+ MB", dialog.go.text())
+    assert len(list(folder.rglob("*.cdf"))) == 1
+    dialog.go.click()
+    person.qtbot.waitUntil(lambda: view.chart.kind == "3D velocity space", timeout=60_000)
+    assert not view.download.isVisible()
+    assert len(list(folder.rglob("*.cdf"))) == 2

@@ -4,24 +4,23 @@ from typing import Final
 
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
+from app.window.distribution.reader import CursorSample
 from app.window.state.session import Session
-from labeler.ions import SAMPLE_NS
+from labeler.archive.burst import BURST_RECORD_NS
 
-BURST_RECORD_NS: Final = SAMPLE_NS // 30
 _FRAME_MS: Final = 80
 
 
 class Player(QObject):
     changed = pyqtSignal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, sample: CursorSample) -> None:
         super().__init__(session)
         self._session, self._timer = session, QTimer(self)
         self._timer.timeout.connect(self._advance)
+        self._sample = sample
         self.direction = 0
         """1 forwards, -1 backwards, or 0 at rest."""
-        self.by_record = False
-        """Whether a frame is a burst record, rather than a sample."""
 
     def toggle(self, direction: int) -> None:
         self.direction = 0 if direction == self.direction else direction
@@ -39,7 +38,7 @@ class Player(QObject):
             self.toggle(self.direction)
             return
         time = view.anchor + self.direction * BURST_RECORD_NS
-        sample = samples.at(time) if self.by_record else None
+        sample = samples.at(time) if self._sample.record else None
         if sample is None:
             sample = samples.nearest(view.anchor) + self.direction
             time = int(samples.centre[sample % len(samples)])
