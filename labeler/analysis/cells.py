@@ -31,7 +31,8 @@ def blurred(values: Floats) -> Floats:
     for axis, count in enumerate(values.shape):
         steps = np.arange(-1, count + 1)
         around = steps % count if axis == 2 else steps.clip(0, count - 1)
-        values = (values.take(around[2:], axis) + 2 * values + values.take(around[:-2], axis)) / 4
+        both = values.take(around[2:], axis) + values.take(around[:-2], axis)
+        values = np.asarray((both + 2 * values) / 4, np.float32)
     return values
 
 
@@ -131,4 +132,4 @@ class Cells:
         around = self.values.take(np.add.outer(steps, corner))
         for fraction in fractions:
             around = around[0] + fraction * (around[1] - around[0])
-        return around
+        return np.asarray(around)

@@ -113,8 +113,8 @@ class AnalysisFeature(QObject):
             raise LabelerError(f"The {title} view has no picture to save.")
 
         def save(path: Path) -> None:
-            source = "SIMULATED DATA, not measurements" if session.timeline.simulated else "NASA"
-            save_charts(charts, path, f"MMS{session.probe}, {source}")
+            source = "SIMULATED DATA, not of" if session.timeline.simulated else "Data: NASA"
+            save_charts(charts, path, f"{source} MMS{session.probe}")
             session.status_message.emit(f"Saved {path}")
 
         name = f"mms{session.probe}_{title.lower().replace(' ', '_')}"

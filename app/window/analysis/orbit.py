@@ -41,14 +41,9 @@ def _trace(timeline: Timeline, plane: str) -> tuple[Points | None, Array]:
     position = timeline.field.position_re(timeline.samples.centre)
     known = np.flatnonzero(np.isfinite(position[:, 0]))
     times = timeline.field.position_epoch
-    path = on_plane(
-        timeline.field.position_re(
-            np.linspace(*times[[0, -1]], _MOST_PATH_POINTS).astype(np.int64)
-            if len(times)
-            else times
-        ),
-        plane,
-    )
+    if len(times):  # Even steps have no position in a gap, which breaks the line there.
+        times = np.linspace(times[0], times[-1], _MOST_PATH_POINTS).astype(np.int64)
+    path = on_plane(timeline.field.position_re(times), plane)
     return Points(known, on_plane(position[known], plane)) if len(known) else None, path
 
 
@@ -166,9 +161,10 @@ class OrbitPlot(Scatter):
         for kind, (symbol, sign, name) in _SIGNS.items():
             ink = _MIXED_COLOUR if kind == _MIXED else colours.foreground
             places = self.marks.get(kind, np.empty((2, 0)))
-            # Marks that would fall on one another are drawn once.
-            spots = np.round(np.array([1, 1j]) @ places / _MARK_SPACING_RE)
-            x, y = places[:, np.unique(spots, return_index=True)[1]]
+            if kind == _MIXED:  # There may be many thousands, so those that overlap are drawn once.
+                spots = np.round(np.array([1, 1j]) @ places / _MARK_SPACING_RE)
+                places = places[:, np.unique(spots, return_index=True)[1]]
+            x, y = places
             self._signs[kind].setData(x, y, symbol=symbol, size=8, pen=pg.mkPen(ink), brush=None)
             if kind != _MIXED or len(x):
                 keys.append(key_text([(name, ink)], sign if self.marks else sign.partition(" ")[0]))

@@ -110,12 +110,12 @@ class Why(QObject):
 
 def _in_words(model: Model, found: Explanation) -> str:
     prediction = (
-        f"From these 4.5 s alone, '{model.name}' gives {found.token} {found.probability:.2f}."
+        f"On this sample alone, '{model.name}' gives {found.token} {found.probability:.2f}."
     )
     if found.instead == found.token:
         return (
-            f"{prediction} It is still {found.without:.2f} without the ions that matter most, "
-            "marked green: the prediction depends on many cells, or on ions that are absent."
+            f"{prediction} It is still {found.without:.2f} without the ions marked green, "
+            "so it depends on many cells, or on ions that are absent."
         )
     return (
         f"{prediction} Without the ions marked green that is {found.without:.2f}, and "

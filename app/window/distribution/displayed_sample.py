@@ -23,7 +23,7 @@ from labeler.words import counted
 
 ENERGY_FLUX, PSD, INPUT = QUANTITIES = "Energy flux", "Phase-space density", "Network input"
 FLUX: Final = Scale(ENERGY_FLUX, "keV/(cm² s sr keV)", (4, 10))
-_DENSITY: Final = Scale(PSD, "s³/cm⁶", (-30, -18))
+_DENSITY: Final = Scale(PSD, "s³/cm⁶", (-28, -19))
 _LONGEST_MEAN_FIELD: Final = 2 * utc.HOUR
 _NO_MOMENTS: Final = np.full(len(MOMENTS), np.nan, np.float32)
 _LIMITS_KM_S: Final = (600, 900, 1200, 1800, 2400)
@@ -121,8 +121,10 @@ class DisplayedSample:
             scale, solid = FLUX, isinstance(ions, Distributions)
             values, spectrum = _fluxes(ions)
             if solid and hide_single_counts:
-                noise = float(FLUX.levels(np.array(one_count(values) / 2)))
-                values = without_single_counts(values)
+                count, values = one_count(values), without_single_counts(values)
+                noise = float(FLUX.levels(np.array(count / 2)))
+                if quantity == PSD:  # At low energies even a trace of a count is a high density.
+                    values = np.where(values < count, np.float32(0), values)
             if quantity == PSD:
                 factor = FLUX_PER_PSD_EV2 * np.square(ions.energy_ev[0], dtype=float)
                 values, spectrum = values / factor[:, None, None], spectrum / factor

@@ -15,6 +15,7 @@ from app.window.widgets.chart import Colours, power_text
 from labeler.analysis.velocity import look_angles
 
 SUN, FIELD, FLOW, MARKED = "#e09a00", "#0aa5a5", "#2f8fff", "#22c55e"
+_RINGS_KM_S: Final = (50, 100, 200, 300, 400, 600, 800, 1500, 3000)
 _BOX_AXES: Final = (
     ("Azimuth", {-0.5: "−90°", 0.0: "0°", 0.5: "90°"}),
     ("Polar", {-0.667: "150°", 0.667: "30°"}),
@@ -98,20 +99,18 @@ class Guides:
         painter, floor, limit = self._painter, self._order.floor, self._order.limit_km_s or 1
         turn = np.radians(np.arange(0, 360, 5))
         ring = np.column_stack([np.cos(turn), np.sin(turn), 0 * turn])
-        right = self._order.rotation[0]
-        near = np.cross(right, [0, 0, 1])
-        step = next(each for each in (50, 100, 200, 300, 500, 800, 2000) if 3.2 * each >= limit)
+        near = np.cross(self._order.rotation[0], [0, 0, 1])
+        step = next(each for each in _RINGS_KM_S if 3.2 * each >= limit)
         for speed in (limit, *np.arange(step, limit * 0.9, step)):
             painter.setPen(QPen(theme.translucent(self._colours.rule, 0.8), 1))
             painter.setBrush(theme.translucent(self._colours.rule, 0.1 if speed == limit else 0))
             painter.drawPolygon(QPolygonF(map(self._at, ring * speed / limit + [0, 0, floor])))
         for axis in np.eye(2):
             self._line([*-axis, floor], [*axis, floor], self._colours.rule)
-        label_at = 0.5 * right + 0.866 * near
         for speed in np.arange(step, limit + 1, step):
-            place = self._at(label_at * speed / limit + [0, 0, floor])
+            place = self._at(near * speed / limit + [0, 0, floor])
             if speed + step > limit:
-                self._text(place + QPointF(18, 5), f"{speed:.0f} km/s", self._colours.faint)
+                self._text(place + QPointF(14, 0), f"{speed:.0f} km/s", self._colours.faint)
             elif abs(self._projection[1] @ near) * step / limit > 11:
                 self._text(place, f"{speed:.0f}", self._colours.faint)
 
@@ -141,10 +140,11 @@ class Guides:
     def _draw_box(self) -> None:
         colours, (across, down) = self._colours, self._projection
         for axis, ends in product(range(3), product((-1, 1), repeat=2)):
-            self._line(*(np.insert(ends, axis, end) * BOX for end in (-1, 1)), colours.rule)
+            start, end = (np.insert(ends, axis, each) * BOX for each in (-1, 1))
+            self._line(start, end, colours.rule)
         # Ticks go on the floor's two near edges, and on the leftmost upright.
         near_x, near_y = np.where(down[:2] >= 0, 1.0, -1.0)
-        edges = [near_y, -1], [near_x, -1], np.where(across[:2] >= 0, -1.0, 1.0)
+        edges = np.array([[near_y, -1], [near_x, -1], np.where(across[:2] >= 0, -1, 1)])
         for axis, (edge, (name, ticks)) in enumerate(zip(edges, _BOX_AXES, strict=True)):
             if np.hypot(across[axis], down[axis]) * BOX[axis] < 16:
                 continue

@@ -1,7 +1,7 @@
 """One or two distributions in a chosen picture, with their heading and colour bar."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Final
@@ -13,7 +13,7 @@ from PyQt6.QtGui import QColor, QMouseEvent
 
 from app.window.distribution import pictures
 from app.window.distribution.displayed_sample import Shown
-from app.window.distribution.guides import FIELD, FLOW
+from app.window.distribution.guides import FIELD, FLOW, SUN
 from app.window.distribution.render_client import RenderClient
 from app.window.distribution.scene import Look, Scale
 from app.window.distribution.volume import Volume
@@ -26,7 +26,7 @@ from labeler.ions import CHANNELS, DISTRIBUTION_FRAME
 VELOCITY, BOX = "3D velocity space", "3D energy and angle"
 ANGLES, SKY, SPECTRUM = "Energy and angle", "Sky maps", "Spectrum"
 CUTS: Final = {f"Velocity cut {name}": name for name in (*PLANES, "B–V")}
-PICTURES: Final = {
+PICTURES: Final[dict[str, Callable[["PictureChart"], Any]]] = {
     VELOCITY: partial(Volume, in_velocity=True),
     BOX: partial(Volume, in_velocity=False),
     **dict.fromkeys(CUTS, pictures.VelocityCut),
@@ -136,14 +136,15 @@ class PictureChart(Chart):
     def _show_scale(self, scale: Scale) -> None:
         if scale != self._scale:
             self._scale, (low, high) = scale, scale.limits
-            self._bar.setColorMap(scale.colour_map)
+            self._bar.setColorMap(pictures.fading_map(scale))
             self._bar.setLevels(scale.limits)
             self._bar.axis.setLabel(scale.unit)
             self._bar.axis.resizeEvent()  # Centres the label.
-            name = power_text if scale.logarithmic else lambda at: f"{at:.2g}".replace("-", "−")
-            self._bar.axis.setTicks(
-                [[(at, name(at)) for at in np.linspace(low, high, 7 if scale.logarithmic else 5)]]
-            )
+            if scale.logarithmic:
+                ticks = [(at, power_text(at)) for at in np.arange(low, high + 1)]
+            else:
+                ticks = [(at, f"{at:.2g}".replace("-", "−")) for at in np.linspace(low, high, 5)]
+            self._bar.axis.setTicks([ticks])
 
     def _describe(self) -> None:
         """Write the heading."""
@@ -165,11 +166,18 @@ class PictureChart(Chart):
         if self.kind == SPECTRUM:
             return [f"{shown.scale.name}, mean over the sky"]
         remarks = [f"{shown.scale.name}, {DISTRIBUTION_FRAME}"]
-        has_field, has_flow = np.isfinite([shown.field_nt, shown.flow_km_s]).all(axis=1)
+        has_field, has_flow = (
+            np.isfinite(each).all() for each in (shown.field_nt, shown.flow_km_s)
+        )
         if self.kind in CUTS:
             if not (plane := self.plane_of(shown)):
                 return ["This plane needs the field in GSE, from an FGM file of this time"]
-            if self.through_flow and has_flow and CUTS[self.kind] in PLANES:
+            if (
+                self.through_flow
+                and has_flow
+                and len(self.shown) == 1
+                and CUTS[self.kind] in PLANES
+            ):
                 axis = int(np.abs(plane.normal).argmax())
                 remarks.append(
                     f"V{'xyz'[axis]} = {shown.flow_km_s[axis]:.0f} km/s".replace("-", "−")
@@ -177,9 +185,13 @@ class PictureChart(Chart):
         if self.kind in (VELOCITY, *CUTS):
             arrows = [("flow", FLOW, has_flow), ("B", FIELD, has_field)]
             remarks.append(key_text([(name, ink) for name, ink, known in arrows if known], "→"))
+        if self.kind in CUTS:
+            remarks.append(key_text([("Sun", SUN)], "●"))
         if self.kind == SKY:
-            if self.enlarged is not None:
-                remarks.append(pictures.energy_text(shown.cells.log_energy[self.enlarged]))
+            if self.enlarged is None:
+                remarks.append("at each energy in eV")
+            else:
+                remarks.append(f"{10 ** shown.cells.log_energy[self.enlarged]:,.0f} eV")
                 remarks.append(key_text([("flow", FLOW)], "+"))
             if has_field:
                 remarks += [

@@ -1,6 +1,6 @@
 """Flat pictures of a distribution: a velocity cut, energy against angle, sky maps, the spectrum."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, Final
 
@@ -25,11 +25,17 @@ if TYPE_CHECKING:
 
 _AZIMUTHS: Final = [[(-90, "−90°"), (0, "Sun"), (90, "90°")]]
 _POLARS: Final = [[(30, "30°"), (90, "90°"), (150, "150°")]]
-_CUT_POINTS: Final = 256
+_CUT_POINTS: Final = 200
+_ABOVE_MAP: Final = 36 * 180 / 64
+"""Degrees of room for a sky map's energy."""
 
 
 class CellRaster(Raster):
     """Levels in a scale's colours, with the marked cells in green. NaN is clear."""
+
+    def show_cells(self, shown: Shown, flatten: Callable[[Cells], Array], rect: QRectF) -> None:
+        marked = flatten(shown.marked) if shown.marked else None
+        self.show_levels(flatten(shown.levels), marked, shown.scale, rect)
 
     def show_levels(self, levels: Array, marked: Array | None, scale: Scale, rect: QRectF) -> None:
         indices = np.where(levels > 0.002, 4 + 251 * levels, ~np.isnan(levels)).astype(np.uint8)
@@ -41,11 +47,18 @@ class CellRaster(Raster):
 
 
 @cache
+def fading_map(scale: Scale) -> pg.ColorMap:
+    """The lowest sixth of a logarithmic scale fades into the colour of empty cells."""
+    levels = np.linspace(0, 1, 253)
+    colours = pg.colormap.get(scale.colour_map).map(levels)
+    if scale.logarithmic:
+        colours[:, 3] = 18 + 237 * np.minimum(6 * levels, 1) ** 2
+    return pg.ColorMap(levels, colours)
+
+
+@cache
 def _palette(scale: Scale) -> list[int]:
-    """The lowest decade of a logarithmic scale fades into the colour of empty cells."""
-    colours = [QColor(each) for each in raster.colour_map(scale.colour_map, 253)]
-    for number, colour in enumerate(colours[:42] if scale.logarithmic else []):
-        colour.setAlphaF(0.07 + 0.93 * (number / 42) ** 2)
+    colours = [QColor(*each) for each in fading_map(scale).getColors().tolist()]
     empty = theme.translucent(colours[0], 0.07)
     return [raster.TRANSPARENT, *(each.rgba() for each in (empty, QColor(MARKED), *colours))]
 
@@ -83,6 +96,7 @@ class VelocityCut(Picture):
     def __init__(self, chart: "PictureChart") -> None:
         super().__init__(chart)
         self.plot, self._image = self._add("", "")
+        self._image.smooth = True
         self.plot.vb.wheelEvent = lambda event, axis=None: chart.zoom(event.delta() / 120)
         self._arrows = {
             colour: (self.plot.plot(antialias=True), pg.ArrowItem(pen=None, brush=colour))
@@ -94,8 +108,15 @@ class VelocityCut(Picture):
         self._sun = pg.ScatterPlotItem(size=11, pen=None, brush=SUN)
         self.plot.addItem(self._sun)
         self.plot.setAspectLocked()
+        self._shown: Shown | None = None
+        self.plot.vb.sigResized.connect(self._fill_again)
+
+    def _fill_again(self) -> None:
+        if self._shown and self in self.chart.panels:
+            self.show_cells(self._shown)
 
     def show_cells(self, shown: Shown) -> None:
+        self._shown = shown
         plane, limit = self.chart.plane_of(shown), self.chart.limit_km_s
         self.plot.setVisible(plane is not None)
         if not plane:
@@ -103,14 +124,13 @@ class VelocityCut(Picture):
         flow = np.nan_to_num(shown.flow_km_s)
         through = flow if self.chart.through_flow else np.zeros(3)
         # It is drawn past the limit, to fill a plot that is not square.
-        reach = limit * 1.4
-        levels, marked = (
-            cells and cut(cells.bordered(0), plane, through, reach, _CUT_POINTS)
-            for cells in (shown.levels, shown.marked)
-        )
-        self._image.show_levels(
-            levels, marked, shown.scale, QRectF(-reach, -reach, 2 * reach, 2 * reach)
-        )
+        sides = max(self.plot.vb.width(), 1), max(self.plot.vb.height(), 1)
+        half = limit * min(max(sides) / min(sides), 3)
+
+        def sampled(cells: Cells) -> Array:
+            return cut(cells.bordered(0), plane, through, half, _CUT_POINTS)
+
+        self._image.show_cells(shown, sampled, QRectF(-half, -half, 2 * half, 2 * half))
         self.plot.setRange(xRange=(-limit, limit), yRange=(-limit, limit), padding=0)
         for side, name in zip(("bottom", "left"), plane.names, strict=True):
             if (axis := self.plot.getAxis(side)).labelText != f"{name} (km/s)":
@@ -159,9 +179,9 @@ class EnergyAndAngle(Picture):
             (self._by_polar, cells.values.mean(axis=2), _POLAR_STEPS, 0),
         ):
             levels = _on_grid(cells, shown.scale.levels(means), _ENERGY_ROWS, steps)
-            marked = shown.marked and _on_grid(
-                cells, shown.marked.values.max(axis=3 - steps[0]), _ENERGY_ROWS, steps
-            )
+            marked = None
+            if shown.marked:
+                marked = _on_grid(cells, shown.marked.values.max(3 - steps[0]), _ENERGY_ROWS, steps)
             image.show_levels(
                 levels, marked, shown.scale, QRectF(left, low, 180 - left, high - low)
             )
@@ -171,7 +191,7 @@ class SkyMaps(Picture):
     """A map of each energy. A click enlarges one, and the wheel then steps through them."""
 
     _COLUMNS = 4
-    _PITCH = np.array([375.0, 180 + 101.25])
+    _PITCH = np.array([360 + 5 * 360 / 128, 180 + _ABOVE_MAP])
     """In degrees, with room for a gap and for the energy above each map."""
 
     def __init__(self, chart: "PictureChart") -> None:
@@ -195,23 +215,19 @@ class SkyMaps(Picture):
         def tiled(cells: Cells) -> Array:
             maps = _on_grid(cells, cells.values[channels], _POLAR_STEPS, _AZIMUTH_STEPS)
             maps = np.pad(maps, ((0, 0), (0, 36), (0, 5)), constant_values=np.nan)
-            return np.concatenate(maps.reshape(rows, columns, 100, -1).swapaxes(1, 2))[
-                ::-1
-            ].reshape(rows * 100, -1)
+            sheet = maps.reshape(rows, columns, *maps.shape[1:]).swapaxes(1, 2)
+            return sheet.reshape(rows * maps.shape[1], -1)[::-1]
 
         width, height = self._PITCH * (columns, rows)
-        whole = QRectF(-180, 0, width, height)
-        self._image.show_levels(
-            tiled(shown.levels), shown.marked and tiled(shown.marked), shown.scale, whole
-        )
+        self._image.show_cells(shown, tiled, QRectF(-180, 0, width, height))
         for side in ("left", "bottom"):
             self.plot.showAxis(side, only is not None)
-        top = -101.25 if only is None else 0
-        self.plot.setRange(xRange=(-180, width - 195), yRange=(top, height - 101.25), padding=0)
+        top = -_ABOVE_MAP if only is None else 0
+        self.plot.setRange(xRange=(-180, width - 194), yRange=(top, height - _ABOVE_MAP), padding=0)
         for text, corner, log_energy in zip(
             self._energies, corners, shown.cells.log_energy, strict=False
         ):
-            if text.toPlainText() != (words := energy_text(log_energy)):
+            if text.toPlainText() != (words := _energy_text(log_energy)):
                 text.setText(words)
             text.setPos(corner[0] - 180, corner[1])
         for text in self._energies:
@@ -221,10 +237,10 @@ class SkyMaps(Picture):
     def _draw_signs(self, shown: Shown, corners: Array) -> None:
         """On a small map the flow's sign would hide the beam."""
         signs = [(shown.field_nt, "o", FIELD), (-shown.field_nt, "x", FIELD)]
+        if len(corners) == 1:
+            signs.append((shown.flow_km_s, "+", FLOW))
         self._signs.clear()
-        for vector, symbol, colour in [*signs, (shown.flow_km_s, "+", FLOW)][
-            : 2 + (len(corners) == 1)
-        ]:
+        for vector, symbol, colour in signs:
             if np.isfinite(vector).all():
                 places = corners + look_angles(vector)[::-1]
                 size = 12 if len(corners) == 1 else 5
@@ -234,7 +250,7 @@ class SkyMaps(Picture):
 
     def _enlarge(self, event: Any) -> None:
         at = self.plot.vb.mapSceneToView(event.scenePos())
-        column, row = np.array([at.x() + 180, at.y() + 101.25]) // self._PITCH
+        column, row = np.array([at.x() + 180, at.y() + _ABOVE_MAP]) // self._PITCH
         chosen = int(row * self._COLUMNS + column)
         self.chart.enlarge(chosen if self.chart.enlarged is None else None)
 
@@ -243,9 +259,9 @@ class SkyMaps(Picture):
             self.chart.enlarge(self.chart.enlarged + int(np.sign(event.delta())))
 
 
-def energy_text(log_energy: float) -> str:
+def _energy_text(log_energy: float) -> str:
     energy_ev = 10**log_energy
-    return f"{energy_ev / 1000:.3g} keV" if energy_ev >= 999.5 else f"{energy_ev:.3g} eV"
+    return f"{energy_ev / 1000:.2g}k" if energy_ev >= 999.5 else f"{energy_ev:.0f}"
 
 
 class Spectrum(Picture):

@@ -59,7 +59,7 @@ class Readout(QWidget):
 
     def _sample(self) -> int | None:
         found = self._at_cursor.sample
-        return found and self._session.samples.at(sum(found.span) // 2)
+        return self._session.samples.at(sum(found.span) // 2) if found else None
 
     def lines(self) -> list[tuple[str, str]]:
         """The left and right text of each row."""

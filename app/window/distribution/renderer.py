@@ -62,8 +62,10 @@ class _Mesh:
 
 def _mesh(order: Order, cells: Cells, level: float, colour: Array) -> _Mesh:
     index, faces = level_surface(cells.values, level)
-    coordinates = map(np.interp, index, (np.arange(len(axis)) for axis in cells.axes), cells.axes)
-    places = order.place(*(each.astype(np.float32) for each in coordinates))
+    pairs = zip(index, cells.axes, strict=True)
+    places = order.place(
+        *(np.interp(at, range(len(axis)), axis).astype("f4") for at, axis in pairs)
+    )
     # Taubin's smoothing, which takes the grid's steps out of a surface without shrinking it.
     places = evened(places, faces)
     places = (1.8 * places - 0.8 * evened(places, faces)).astype(np.float32)

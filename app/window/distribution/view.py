@@ -59,6 +59,7 @@ class DistributionView(LiveView):
         """Says what an explanation's marks mean."""
         self.caption.setFont(theme.small_font())
         self.caption.setContentsMargins(8, 2, 8, 2)
+        self.caption.setFixedHeight(3 * self.caption.fontMetrics().lineSpacing() + 6)
         self.caption.hide()
         self.download = button(
             "Download distributions…",

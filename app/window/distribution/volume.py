@@ -43,7 +43,8 @@ def shells_of(shown: Shown, look: Look, dark: bool) -> list[Shells]:
             colours.append(colour)
         found.append(Shells(shown.cells.with_values(strength), kept, colours))
     if shown.marked:
-        found.append(Shells(shown.marked, [0.5], [np.array([*QColor(MARKED).getRgbF()[:3], 0.3])]))
+        ions = shown.marked.with_values(shown.marked.values * (levels > max(shown.noise, 1 / 6)))
+        found.append(Shells(ions, [0.45], [np.array([*QColor(MARKED).getRgbF()[:3], 0.35])]))
     return found
 
 

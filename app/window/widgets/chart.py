@@ -87,6 +87,7 @@ class Raster(pg.GraphicsObject):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self._image, self._rect = QImage(), QRectF()
+        self.smooth = False
 
     def show_indices(self, indices: Array, palette: Sequence[int], rect: QRectF) -> None:
         """(rows from the top, columns) uint8, ARGB values, and (left, bottom, width, height)."""
@@ -98,6 +99,7 @@ class Raster(pg.GraphicsObject):  # type: ignore[misc]
         return self._rect
 
     def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.smooth)
         painter.drawImage(self._rect, self._image)
 
 
@@ -150,7 +152,7 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def show_notice(self, text: str | None) -> None:
         """Say what is missing, in place of the plots. None brings them back."""
         self.notice = text or ""
-        for item in (self.ci, self._heading):
+        for item in filter(None, (self.ci, self._heading)):
             item.setVisible(text is None)
         self.viewport().update()
 
