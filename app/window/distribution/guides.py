@@ -108,10 +108,10 @@ class Guides:
         for axis in np.eye(2):
             self._line([*-axis, floor], [*axis, floor], self._colours.rule)
         for speed in np.arange(step, limit + 1, step):
-            place = self._at(near * speed / limit + [0, 0, floor])
+            place = self._at(near * speed / limit + [0, 0, floor]) + QPointF(0, 7)
             if speed + step > limit:
                 self._text(place + QPointF(14, 0), f"{speed:.0f} km/s", self._colours.faint)
-            elif abs(self._projection[1] @ near) * step / limit > 11:
+            elif abs(self._projection[1] @ near) * step / limit > 13:
                 self._text(place, f"{speed:.0f}", self._colours.faint)
 
     def _draw_vectors(self, shown: Shown, limit: float) -> None:

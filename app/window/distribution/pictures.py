@@ -222,7 +222,7 @@ class SkyMaps(Picture):
         self._image.show_cells(shown, tiled, QRectF(-180, 0, width, height))
         for side in ("left", "bottom"):
             self.plot.showAxis(side, only is not None)
-        top = -_ABOVE_MAP if only is None else 0
+        top = -1.5 * _ABOVE_MAP if only is None else 0
         self.plot.setRange(xRange=(-180, width - 194), yRange=(top, height - _ABOVE_MAP), padding=0)
         for text, corner, log_energy in zip(
             self._energies, corners, shown.cells.log_energy, strict=False
@@ -250,7 +250,7 @@ class SkyMaps(Picture):
 
     def _enlarge(self, event: Any) -> None:
         at = self.plot.vb.mapSceneToView(event.scenePos())
-        column, row = np.array([at.x() + 180, at.y() + _ABOVE_MAP]) // self._PITCH
+        column, row = np.array([at.x() + 180, max(at.y() + _ABOVE_MAP, 0)]) // self._PITCH
         chosen = int(row * self._COLUMNS + column)
         self.chart.enlarge(chosen if self.chart.enlarged is None else None)
 

@@ -65,7 +65,7 @@ class Volume(pg.GraphicsWidget):  # type: ignore[misc]
 
     def _unit(self) -> float:
         """The unit length on the chart. The margins are for the names of the axes."""
-        unit = max(min(self.width() / 2 - 22, (self.height() / 2 - 6) / 1.02), 10)
+        unit = max(min(self.width() / 2 - 22, self.height() / 2 - 12), 10)
         return float(unit if self._in_velocity else (unit - 14) * self._chart.look.zoom)
 
     def _order(self, shown: Shown, scale: float) -> Order:
