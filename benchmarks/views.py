@@ -77,7 +77,10 @@ def zooming(desk: Desk, scatter) -> float:
 
     at, still = QPointF(scatter.rect().center()), QPoint()
     rest = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
-    turns = [QWheelEvent(at, at, still, QPoint(0, way), *rest, False) for way in (60, -60) * 15]
+    screen_at = scatter.mapToGlobal(at)
+    turns = [
+        QWheelEvent(at, screen_at, still, QPoint(0, way), *rest, False) for way in (60, -60) * 15
+    ]
     return np.median([desk.on_screen(lambda t=turn: scatter.wheelEvent(t)) for turn in turns])
 
 

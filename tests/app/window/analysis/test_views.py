@@ -7,8 +7,8 @@ import numpy as np
 import pyqtgraph as pg
 import pytest
 from pypdf import PdfReader
-from PyQt6.QtCore import QPointF, Qt
-from PyQt6.QtGui import QImage
+from PyQt6.QtCore import QPoint, QPointF, Qt
+from PyQt6.QtGui import QImage, QWheelEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QDoubleSpinBox, QFileDialog
 
@@ -64,6 +64,13 @@ def drag(chart, *points, button=LEFT):
         QTest.qWait(15)  # pyqtgraph drops moves that follow one another closely.
         QTest.mouseMove(chart.viewport(), each.toPoint())
     QTest.mouseRelease(chart.viewport(), button, pos=points[-1].toPoint())
+
+
+def roll(chart, notches):
+    at, turn = QPointF(chart.rect().center()), QPoint(0, 120 * notches)
+    rest = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    event = QWheelEvent(at, chart.mapToGlobal(at), QPoint(), turn, *rest, False)
+    QApplication.sendEvent(chart.viewport(), event)
 
 
 def save_for_print(person, path):
@@ -159,6 +166,8 @@ def test_the_mouse_turns_the_volume_and_enlarges_a_sky_map(burst):
     burst.wait()
     assert (chart.look.turn_deg, chart.look.tilt_deg) == (Look.turn_deg - 30, Look.tilt_deg + 10)
     assert (pixels(chart) != before).any()
+    roll(chart, 2)
+    assert chart.limit_km_s < 0.8 * chart.shown[0].limit_km_s
     QTest.mouseDClick(chart.viewport(), LEFT)
     assert chart.look == Look()
     shown.picture.setCurrentText(SKY)
@@ -166,6 +175,8 @@ def test_the_mouse_turns_the_volume_and_enlarges_a_sky_map(burst):
     fifth_row = point(chart.panels[0].plot, 2 * 375, 4 * 281 + 90)
     QTest.mouseClick(chart.viewport(), LEFT, pos=fifth_row.toPoint())
     assert chart.enlarged == 18
+    roll(chart, -1)
+    assert chart.enlarged == 17
 
 
 def test_the_readout_tells_the_field_and_which_moments_are_computed(burst):
@@ -308,6 +319,9 @@ def test_the_map_is_linked_both_ways_and_its_lasso_labels_in_one_step(person, pr
     left = scatter.view.viewRect().left()
     drag(scatter, *corners[:3], button=Qt.MouseButton.RightButton)
     assert scatter.view.viewRect().left() < left
+    width = scatter.view.viewRect().width()
+    roll(scatter, 2)
+    assert scatter.view.viewRect().width() < 0.8 * width
     found.details.click()
     person.wait()
     assert pg.functions.ndarray_from_qimage(found.component_view.volume.panels[0].picture).any()
