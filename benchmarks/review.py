@@ -8,8 +8,7 @@ import os
 import statistics
 import sys
 import tempfile
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -36,12 +35,19 @@ from labeler.review.assessment import Assessor, Basis
 from labeler.review.pages import cut_pages, visits_in
 from labeler.review.spots import find_spots, sudden_changes
 
-CONDITIONS = {"usual": USUAL, "storm": UNFAMILIAR}
+CONDITIONS = {
+    "usual": USUAL,
+    "storm": UNFAMILIAR,
+    "extreme": replace(UNFAMILIAR, solar_particles=1e6, background=1),
+}
+"""The last lies beyond what the models were trained on, so there is something to teach."""
 SEEDS = range(2024, 2029)
 REAL_DAYS = (
     *("2015-12-01", "2017-12-14", "2018-12-10", "2019-01-05"),
     *("2021-01-12", "2021-02-13", "2021-08-14", "2022-11-24"),
 )
+TRAINED_DAYS = ("2017-12-14", "2018-12-10")
+"""Those on which a short training is measured too."""
 CORRECTIONS = 5
 VISITS_A_PAGE = 20
 
@@ -51,14 +57,15 @@ class Scenario:
     name: str
     folders: list[Path]
     span: tuple[int, int]
-    labels: Path
+    labels: list[Path]
 
     def __post_init__(self) -> None:
         proposed = self.proposed_by(None)
         self.timeline, self.predictions = proposed.timeline, proposed.predictions
         self.samples, self.assessor = self.timeline.samples, Assessor(self.timeline)
         self.proposals = self.assessor.proposals(Basis(self.predictions))
-        self.truth = labels_at(read_labels(self.labels).of_probe(1), self.samples.centre)[0]
+        rows = np.concatenate([read_labels(path).of_probe(1) for path in self.labels])
+        self.truth = labels_at(rows, self.samples.centre)[0]
         self.blank = np.full_like(self.truth, UNLABELLED)
 
     def proposed_by(self, model: Path | None):
@@ -82,16 +89,14 @@ def month(kind: str, seed: int) -> Scenario:
             settings = {"seed": seed, "conditions": CONDITIONS[kind], "products": ("dis-moms",)}
             write_archive(folder, utc.parse("2019-11-01"), 720, **settings)
     span = utc.parse("2019-11-01"), utc.parse("2019-12-01")
-    return Scenario(
-        f"Simulated {kind} month, seed {seed}", [folder], span, next(folder.glob("*.csv"))
-    )
+    return Scenario(f"Simulated {kind} month, seed {seed}", [folder], span, [*folder.glob("*.csv")])
 
 
-def real_days() -> Iterator[Scenario]:
-    for day in REAL_DAYS if common.REAL.is_dir() else ():
-        folders = [common.REAL / "passes", common.REAL / "archive"]
-        span = utc.parse(day), utc.parse(day) + 36 * utc.HOUR
-        yield Scenario(day, folders, span, Path(bundle.__file__).with_name("truth") / f"{day}.csv")
+def real(*days: str) -> Scenario:
+    folders = [common.REAL / "passes", common.REAL / "archive"]
+    span = utc.parse(days[0]), utc.parse(days[-1]) + 36 * utc.HOUR
+    truth = [Path(bundle.__file__).with_name("truth") / f"{day}.csv" for day in days]
+    return Scenario(days[0] if len(days) == 1 else "Real days", folders, span, truth)
 
 
 def gestures(scenario: Scenario) -> dict[str, float]:
@@ -172,17 +177,27 @@ def trained(scenario: Scenario, labels: np.ndarray) -> np.ndarray:
         return scenario.proposed_by(model).proposals.codes
 
 
-def teaching(scenario: Scenario, train: bool = False) -> None:
-    """Each region's share of right proposals, on the samples that have no label."""
-    for name, labels in corrections(scenario).items():
-        rest, basis = labels == UNLABELLED, Basis(scenario.predictions)
-        if rest.all() or (train and name != "first pages"):
-            continue
-        lesson = scenario.assessor.learn(basis, marks_of(labels), np.zeros_like(rest))
-        tracks = [lesson.before, lesson.after, *([trained(scenario, labels)] if train else [])]
-        shares = [recalls(codes[rest], scenario.truth[rest]) for codes in tracks]
-        cells = (f"{TOKENS[c]} {' to '.join(f'{s[c]:.1%}' for s in shares)}" for c in shares[0])
-        print(f"| {scenario.name}, {name} | {' | '.join(cells)} |", flush=True)
+def teaching(scenario: Scenario, name: str, labels: np.ndarray, train: bool = False) -> None:
+    """Each region's share of right proposals before and after, on the samples with no label."""
+    rest, basis = labels == UNLABELLED, Basis(scenario.predictions)
+    if rest.all():
+        return
+    lesson = scenario.assessor.learn(basis, marks_of(labels), np.zeros_like(rest))
+    tracks = [lesson.before, lesson.after, *([trained(scenario, labels)] if train else [])]
+    shares = [recalls(codes[rest], scenario.truth[rest]) for codes in tracks]
+    cells = [f"{TOKENS[c]} {' to '.join(f'{s[c]:.1%}' for s in shares)}" for c in shares[0]]
+    said = " | ".join(cells) if lesson.layers or train else "too few corrections to learn from"
+    print(f"| {scenario.name}, {name} | {said} |", flush=True)
+
+
+def teaching_across_days(train: bool) -> None:
+    """Every real day but one is checked, and the one is measured."""
+    every = real(*REAL_DAYS)
+    checked = np.where(every.truth >= 0, every.truth, every.proposals.codes)
+    for day in TRAINED_DAYS if train else REAL_DAYS:
+        labels = checked.copy()
+        labels[every.samples.within(utc.parse(day), utc.parse(day) + 36 * utc.HOUR)] = UNLABELLED
+        teaching(every, f"all but {day}", labels, train)
 
 
 def speed() -> None:
@@ -214,20 +229,26 @@ def main() -> None:
     parts = sys.argv[1:] or ["gestures", "visits", "teaching", "speed"]
     common.DATA.mkdir(parents=True, exist_ok=True)
     os.environ["MMS_LABELER_HOME"] = str(common.DATA / "review-cache")
-    for kind in CONDITIONS if "gestures" in parts else ():
+    for kind in ("usual", "storm") if "gestures" in parts else ():
         rows = [gestures(month(kind, seed)) for seed in SEEDS]
         for way in rows[0]:
             low, *_, high = values = sorted(row[way] for row in rows)
             print(f"| {kind}: {way} | {statistics.median(values):.0f} | {low:.0f} to {high:.0f} |")
-    if set(parts) - {"speed"}:
-        days = list(real_days())
-        for day in days if "gestures" in parts else ():
-            gestures(day)
+    has_real = common.REAL.is_dir() and set(parts) != {"speed"}
+    days = [real(day) for day in REAL_DAYS] if has_real else []
+    for day in days if "gestures" in parts else ():
+        gestures(day)
+    if {"visits", "teaching"} & set(parts):
         for scenario in (*(month(kind, SEEDS[0]) for kind in CONDITIONS), *days):
             if "visits" in parts:
                 missed_visits(scenario)
-            if "teaching" in parts or "training" in parts:
-                teaching(scenario, train="training" in parts)
+            for name, labels in corrections(scenario).items() if "teaching" in parts else ():
+                teaching(scenario, name, labels)
+    if "training" in parts:
+        extreme = month("extreme", SEEDS[0])
+        teaching(extreme, "first pages", corrections(extreme)["first pages"], train=True)
+    if has_real and {"teaching", "training"} & set(parts):
+        teaching_across_days("training" in parts)
     if "speed" in parts:
         speed()
 

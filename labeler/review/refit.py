@@ -14,10 +14,12 @@ from typing import Final
 import numpy as np
 
 from labeler.arrays import Array, Codes, Floats, Indices, Mask, runs
-from labeler.classes import UNLABELLED, class_positions
+from labeler.classes import REGIONS, UNLABELLED, class_positions
 from labeler.predictions.predictions import Predictions
 from labeler.review.landmarks import Landmarks, closeness, rows_of, spread
 
+LEAST_CORRECTIONS: Final = 100
+"""Samples corrected from one class to another, before that is learned."""
 _FLOOR: Final = 1e-4
 """Added to each probability, so that a model that is sure and wrong can be overruled."""
 _WHOLE_STROKE: Final = 16
@@ -65,7 +67,7 @@ def fit_layers(predictions: Predictions, labels: Codes) -> dict[str, bytes]:
     layers = {}
     for number, model in enumerate(predictions.models):
         rows = rows_of(predictions, number)
-        taught = _thinned(rows[wanted[rows] >= 0], wanted)
+        taught = _thinned(_worth_learning(predictions, rows[wanted[rows] >= 0], wanted), wanted)
         predicted = predictions.probability[taught].argmax(axis=1)
         if predictions.embedding.shape[1] and (predicted != wanted[taught]).any():
             landmarks = Landmarks.among(predictions.embedding, rows)
@@ -102,6 +104,15 @@ def _shifted(probability: Floats, shift: Floats) -> Floats:
     """Both are (classes, N)."""
     odds = np.exp(shift - shift.max(axis=0)) * (probability + np.float32(_FLOOR))
     return np.asarray(odds / odds.sum(axis=0))
+
+
+def _worth_learning(predictions: Predictions, rows: Indices, wanted: Array) -> Indices:
+    """Without the corrections of a rare kind. Those are near misses, and would move the line
+    between two classes for the worse. A class that the model lacks is always learned."""
+    predicted, classes = predictions.probability[rows].argmax(axis=1), len(predictions.columns)
+    kind = predicted * classes + wanted[rows]
+    common = np.bincount(kind)[kind] >= LEAST_CORRECTIONS
+    return np.asarray(rows[common | (predicted == wanted[rows]) | (wanted[rows] >= len(REGIONS))])
 
 
 def _thinned(rows: Indices, wanted: Array) -> Indices:

@@ -39,9 +39,11 @@ SPOT: Final = np.dtype(
 )
 """`code` is the other side's class in a disagreement. `doubt` is a rough count of wrong samples."""
 
-_FLUX_FLOOR: Final = np.float32(1e5)
+_FLUX_FLOOR: Final = np.float32(3e4)
 """In keV/(cm² s sr keV). Fainter channels hold a few counts, and flicker."""
-_SUDDEN_DECADES: Final = 0.3
+_SUDDEN_DECADES: Final = 0.35
+_TOP_CHANNELS, _SUDDEN_AT_THE_TOP = 8, 0.3
+"""The foreshock differs from the wind only at high energies, so those are also taken alone."""
 _CHUNK: Final = 4096
 _JOINED_WITHIN: Final = 12
 """Samples. Spots that are closer than this are looked at together."""
@@ -61,7 +63,8 @@ def sudden_changes(flux: Floats) -> Mask:
         count = len(steps) - width + 1
         change = np.sum([steps[shift : shift + count] for shift in range(width)], axis=0) / width
         squared = np.einsum("nc,nc->n", change, change) / flux.shape[1]
-        sudden[first : first + count] = squared > _SUDDEN_DECADES**2
+        top = np.abs(change[:, -_TOP_CHANNELS:].mean(axis=1))
+        sudden[first : first + count] = (squared > _SUDDEN_DECADES**2) | (top > _SUDDEN_AT_THE_TOP)
     return sudden
 
 

@@ -16,6 +16,7 @@ from labeler import utc
 from labeler.arrays import Array
 from labeler.project.reserved_days import is_reserved
 from labeler.review.assessment import Lesson
+from labeler.review.refit import LEAST_CORRECTIONS
 from labeler.review.spots import around
 from labeler.words import counted
 
@@ -51,7 +52,8 @@ class Teaching:
     def _show(self, lesson: Lesson) -> None:
         if not lesson.changed.any():
             self._session.status_message.emit(
-                "No unchecked proposal would change. Only a repeated error can be learned"
+                "No unchecked proposal would change. An error is learned once "
+                f"{LEAST_CORRECTIONS} samples of it are corrected"
             )
             return
         self._session.status_message.emit("The row 'If applied' shows the new proposals")
@@ -119,8 +121,9 @@ class Preview(QDialog):
         kinds, which = np.unique(places[["before", "after"]], return_inverse=True)
         counts = np.bincount(which, places["count"]).astype(int)
         largest = np.argsort(-counts)[:_MOST_KINDS]
+        unchecked = counted(self.lesson.unchecked, "unchecked proposal")
         lines = [
-            f"Of {counted(self.lesson.unchecked, 'unchecked proposal')}, {counts.sum():,} would change:",
+            f"Of {unchecked}, {counts.sum():,} would change:",
             *(f"    {self._change(kinds[kind])}: {counts[kind]:,}" for kind in largest),
             "No label changes, and Ctrl+Z undoes it.",
             "Click a row to look at it.",
