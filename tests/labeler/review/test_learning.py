@@ -175,3 +175,9 @@ def test_the_interval_is_wilsons():
     for wrong, answered in ((0, 75), (3, 100), (20, 20)):
         expected = binomtest(wrong, answered).proportion_ci(method="wilson")
         assert Tally(answered, wrong, 0).interval == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_rare_error_is_not_learned(predictions):
+    assert not lesson(
+        predictions, painted(COUNT, (slice(350, 380), SW), (slice(900, 1200), MSH))
+    ).layers
