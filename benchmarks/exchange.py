@@ -112,7 +112,9 @@ def long_imports(home: Path) -> None:
         Project.create(project := home / f"list-{count}").close()
         for seed, command in enumerate(("import", "merge")):
             write_intervals(path := home / f"{command}-{count}.csv", strokes(count, seed))
-            report(f"`{command}` {count:,} intervals", run(command, project, path)[0], "s")
+            taken, peak = run(command, project, path)
+            report(f"`{command}` {count:,} intervals", taken, "s")
+            report("Its peak memory", peak, "MB")
 
 
 def window(home: Path) -> None:

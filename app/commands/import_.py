@@ -70,17 +70,16 @@ def import_labels(
 ) -> None:
     """Bring a file's labels into a project, as one step that the window can undo."""
     from labeler.exchange.formats.rows import Reading
-    from labeler.exchange.importing import ImportPlan, describe
+    from labeler.exchange.importing import ImportPlan
     from labeler.project.project import Project
 
     with Project(folder, edit=not dry_run) as project:
         how = Reading(label, columns, time_zone, reference, show_columns if dry_run else None)
         plan = ImportPlan.read(project, file, probe, how)
-        reference |= plan.contents.is_track
-        typer.echo("\n".join(describe(plan.contents) if reference else plan.summary()))
+        typer.echo("\n".join(plan.summary()))
         if dry_run:
             typer.echo("Nothing was changed.")
-        elif reference:
+        elif plan.track:
             typer.echo(plan.keep_as_reference(project))
         else:
             typer.echo(plan.into_labels(project, overwrite=not keep_mine))

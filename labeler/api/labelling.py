@@ -321,7 +321,7 @@ def import_labels(
     with Project(path_of(project), edit=True) as opened:
         how = rows.Reading(label, _as_option(columns), time_zone, reference)
         plan = ImportPlan.read(opened, path_of(file), checked_probe(probe), how)
-        if reference or plan.contents.is_track:
+        if plan.track:
             return plan.keep_as_reference(opened)
         return plan.into_labels(opened, overwrite=not keep_mine)
 

@@ -17,7 +17,7 @@ from labeler.exchange.contents import ANY_PROBE, NO_INTERVALS, Contents
 from labeler.exchange.formats.rows import Reading
 from labeler.exchange.merge_extras import MergeExtras
 from labeler.exchange.reading import read_labels
-from labeler.exchange.references import CONFLICTS, References
+from labeler.exchange.references import CONFLICTS, PackedTracks, References, packed_tracks
 from labeler.labels.intervals import (
     Intervals,
     Origin,
@@ -102,6 +102,8 @@ class ImportPlan:
     history: object
     extras: MergeExtras = MergeExtras()
     verb: str = "Import"
+    track: tuple[PackedTracks, list[str]] | None = None
+    """After `as_track`: what is to be stored, and its summary."""
 
     @classmethod
     def read(
@@ -118,6 +120,8 @@ class ImportPlan:
         contents = read_labels(path, project.classes, how)
         probe = probe or (unnamed if ANY_PROBE in contents.probes else None)
         plan = cls.of(project, contents, name, probe)
+        if contents.is_track or (how and how.reference):
+            return plan.as_track()
         if not is_project(path):
             return plan
         with Project(path) as other:
@@ -163,6 +167,12 @@ class ImportPlan:
         overlaps = {p: each.settled_by_checks(*checked) for p, each in self.overlaps.items()}
         return replace(self, overlaps=overlaps, verb="Merge")
 
+    def as_track(self) -> "ImportPlan":
+        """The plan of a reference track. It is packed, so that the window takes it in at once."""
+        track = self.track or (packed_tracks(self.contents), _describe(self.contents))
+        contents = replace(self.contents, notes=(), markers=(), provenance=())
+        return replace(self, contents=contents, overlaps={}, new_notes=(), track=track)
+
     @property
     def conflict_count(self) -> int:
         return sum(len(each.conflicts) for each in self.overlaps.values())
@@ -172,7 +182,7 @@ class ImportPlan:
 
         Like the other two ways of storing a plan, it does all or nothing, and says what it did.
         """
-        if self.contents.is_track:
+        if self.contents.is_track or self.track:
             raise LabelerError(
                 f"{self.name} lists crossings or events, not labels; import it as a track"
             )
@@ -195,16 +205,20 @@ class ImportPlan:
         theirs = replace(self.contents, intervals=rows, notes=(), markers=())
         with self._storing(project, f"Merge {self.name}"):
             self._write(project, overwrite=False)
-            names = References(project.history).add(CONFLICTS + Path(self.name).stem, theirs)
+            names = References(project.history).add(
+                CONFLICTS + Path(self.name).stem, packed_tracks(theirs)
+            )
         return (
             f"Merged {self.name}, but for {counted(self.conflict_count, 'conflict')}. Your labels "
             f"stand there until you review them against the track {_quoted(names)}."
         )
 
     def keep_as_reference(self, project: Project) -> str:
+        if not self.track:
+            return self.as_track().keep_as_reference(project)
         with self._storing(project, f"Import {self.name} as a track"):
             title = self.contents.title or Path(self.name).stem
-            names = References(project.history).add(title, self.contents)
+            names = References(project.history).add(title, self.track[0])
         return f"Kept as the reference track {_quoted(names)}."
 
     @contextmanager
@@ -233,7 +247,9 @@ class ImportPlan:
 
     def summary(self) -> list[str]:
         """What the file holds, and what it would change."""
-        lines = describe(self.contents)
+        if self.track:
+            return list(self.track[1])
+        lines = _describe(self.contents)
         parts = self.overlaps.values()
         totals = {
             "New": [part.fresh for part in parts],
@@ -323,7 +339,7 @@ def _add_classes(project: Project, classes: Sequence[RegionClass]) -> dict[int, 
     return codes
 
 
-def describe(contents: Contents) -> list[str]:
+def _describe(contents: Contents) -> list[str]:
     lines = [f"Format: {'SIMULATED ' if contents.simulated else ''}{contents.format}."]
     for probe, rows in contents.intervals.items():
         if len(rows):

@@ -1,7 +1,7 @@
 """Read-only tracks that a project keeps beside its labels: another's labels, or markers."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from itertools import chain, count
 from typing import Final
@@ -24,6 +24,8 @@ CONFLICTS: Final = "Conflicts with "
 _CONTENT: Final = "classes, intervals, markers, kinds, note_spans, notes"
 _MARKER: Final = np.dtype([("time", "<i8"), ("kind", "<i4"), ("direction", "i1")])
 _SPAN: Final = np.dtype([("start", "<i8"), ("stop", "<i8")])
+PackedTracks = Mapping[int, tuple[str | bytes, ...]]
+"""For each spacecraft, its track as the project stores it."""
 
 
 @dataclass(frozen=True)
@@ -86,13 +88,12 @@ class References:
             json.loads(notes),
         )
 
-    def add(self, name: str, contents: Contents) -> list[str]:
+    def add(self, name: str, tracks: PackedTracks) -> list[str]:
         """A track for each spacecraft, unless it is there already. Returns their names."""
-        added, probes = [], contents.probes
+        added = []
         with self._history.step(f"Add the track {name}"):
-            for probe in probes:
-                taken, content = self.names(), _packed(contents, probe)
-                stem = f"{name} MMS{probe}" if len(probes) > 1 else name
+            for probe, content in tracks.items():
+                taken, stem = self.names(), f"{name} MMS{probe}" if len(tracks) > 1 else name
                 rows = self._history.rows(
                     "reference_tracks", f"name, {_CONTENT}", "probe = ?", probe
                 )
@@ -114,6 +115,10 @@ class References:
         with self._history.step(f"Remove the track {name}"):
             ids = self._history.ids("reference_tracks", "name = ?", name)
             self._history.remove("reference_tracks", ids)
+
+
+def packed_tracks(contents: Contents) -> PackedTracks:
+    return {probe: _packed(contents, probe) for probe in contents.probes}
 
 
 def _packed(contents: Contents, probe: int) -> tuple[str | bytes, ...]:

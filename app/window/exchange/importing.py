@@ -16,7 +16,7 @@ from app.window.shell import Shell
 from app.window.state.jobs import Job
 from app.window.widgets.forms import FormDialog, PathField
 from labeler.exchange.formats.rows import FROM_TEXT
-from labeler.exchange.importing import ImportPlan, describe
+from labeler.exchange.importing import ImportPlan
 from labeler.words import counted
 
 _MODES: Final = {
@@ -135,7 +135,7 @@ class ImportDialog(FormDialog):
             self._read()
 
     def _mode(self, plan: ImportPlan) -> str:
-        return "reference" if plan.contents.is_track else str(self.mode.currentData())
+        return "reference" if plan.track else str(self.mode.currentData())
 
     def _read(self) -> None:
         session, path = self._session, self.path.value(Path.cwd())
@@ -191,10 +191,9 @@ class ImportDialog(FormDialog):
         if not (plan := self._plan):
             return
         mode, contents = self._mode(plan), plan.contents
-        count = 0 if mode == "reference" else plan.conflict_count
-        lines = describe(contents) if mode == "reference" else plan.summary()
+        count, lines = plan.conflict_count, plan.summary()
         if contents.is_track:
-            lines.append("It has no classes, so it is kept as a reference track.")
+            lines.append("It has no classes, so it can only be a reference track.")
         elif count:
             fate = {"theirs": "will be replaced", "mine": "will stay"}.get(mode, "will be reviewed")
             listed = f" The first {_LISTED_CONFLICTS}:" if count > _LISTED_CONFLICTS else ""

@@ -40,42 +40,25 @@ def read_published(
     sheet: Sheet, reading: Reading, start: Epochs, stop: Epochs | None
 ) -> Contents | None:
     """None for any other list."""
-    region, remarks = _TOY_EDENS_NAME.search(reading.name), []
     if {"direction", "burststart", "thbn"} <= {*sheet.keys} and stop is None:
         contents = read_events(sheet, start, stop)
         shocks = [replace(each, kind="bow_shock") for each in contents.markers]
-        return replace(
-            contents,
-            format="Lalti et al.'s bow shock list",
-            markers=shocks,
-            simulated=False,
-            title="Lalti",
-        )
+        format = "Lalti et al.'s bow shock list"
+        return replace(contents, format=format, markers=shocks, simulated=False, title="Lalti")
+    region, author = _TOY_EDENS_NAME.search(reading.name), "Toy-Edens et al."
     if is_irfu(sheet, reading):  # Each row lasts until the next.
         codes = sheet.convert(lambda cell: _IRFU_CODES["012".index(cell or "?")], sheet.columns[1])
         order = np.argsort(start, kind="stable")
         rows = intervals(start[order][:-1], start[order][1:], np.array(codes)[order][:-1])
         rows = rows[(rows["code"] != UNLABELLED) & (rows["start"] < rows["stop"])]
-        contents, author = (
-            Contents("", {probe_in(reading.name): rows}, classes=reading.classes),
-            "IRFU",
-        )
         remarks = ["Its solar wind includes the foreshock. Its 'other' is left unlabelled."]
+        contents, author = Contents("", {probe_in(reading.name): rows}, remarks=remarks), "IRFU"
     elif region and stop is not None and not sheet.having("label"):  # The stop is the last second.
-        reading, author = replace(reading, label=region[1]), "Toy-Edens et al."
-        contents = read_classes(sheet, reading, start, stop + utc.SECOND)
+        contents = read_classes(sheet, replace(reading, label=region[1]), start, stop + utc.SECOND)
     elif "modifiednamedlabel" in sheet.keys and stop is None:  # A row is a minute.
-        labels = [cell.strip() or "unlabelled" for cell in sheet.text("label")]
-        sheet = replace(
-            sheet,
-            headings=["", ""],
-            columns=[labels, sheet.text("probe")],
-            roles=["label", "probe"],
-        )
-        contents, author = (
-            read_classes(sheet, reading, start, start + utc.MINUTE),
-            "Toy-Edens et al.",
-        )
+        columns = [c.strip() or "unlabelled" for c in sheet.text("label")], sheet.text("probe")
+        sheet = replace(sheet, headings=["", ""], columns=columns, roles=["label", "probe"])
+        contents = read_classes(sheet, reading, start, start + utc.MINUTE)
     else:
         return None
     return replace(
@@ -84,7 +67,6 @@ def read_published(
         intervals={probe: joined_up(rows) for probe, rows in contents.intervals.items()},
         provenance=[reading.imported(author)],
         simulated=False,
-        remarks=remarks,
         title=author.split()[0],
     )
 
@@ -99,12 +81,10 @@ def region_named(discussion: str) -> int:
 
 
 def read_guessed(sheet: Sheet, reading: Reading, start: Epochs, stop: Epochs) -> Contents:
-    """Regions from the words of each note. Selections are revised by sending them again, so where
-    rows overlap, the later one wins."""
+    """Regions from the words of each note. Of rows that overlap, the later is a revision."""
     codes = np.array(sheet.convert(region_named, sheet.text("note")), np.int8)
     contents = read_classes(sheet, replace(reading, label="UNK"), start, stop)
-    probes = probes_of(sheet)
-    by_probe = {}
+    probes, by_probe = probes_of(sheet), {}
     for probe in contents.intervals:
         rows = intervals(start, stop, codes)[(probes == probe) & (codes != UNLABELLED)]
         edges = np.unique([rows["start"], rows["stop"]])

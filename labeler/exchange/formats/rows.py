@@ -8,18 +8,7 @@ from typing import Final
 import numpy as np
 
 from labeler.arrays import Array, Epochs
-from labeler.classes import (
-    DEFAULT_CLASSES,
-    IF,
-    MSH,
-    MSP,
-    REGIONS,
-    SW,
-    TOKENS,
-    UNK,
-    UNLABELLED,
-    RegionClass,
-)
+from labeler.classes import DEFAULT_CLASSES, REGIONS, TOKENS, UNLABELLED, RegionClass
 from labeler.errors import LabelerError, option
 from labeler.exchange.contents import ANY_PROBE, Contents, Marker, SampleLabels
 from labeler.exchange.formats.sheet import Sheet, Unclear
@@ -31,14 +20,10 @@ from labeler.project.provenance_table import ProvenanceList
 
 FROM_TEXT: Final = "from-text"
 """As the class of a list, it asks for regions to be guessed from the notes."""
-_OTHER_NAMES: Final = {
-    SW: ("solarwind",),
-    IF: ("ionforeshock", "foreshock", "fs"),
-    MSH: ("magnetosheath", "sheath"),
-    MSP: ("magnetosphere", "msph"),
-    UNK: ("unknown",),
-    UNLABELLED: ("", "unlabelled", "unlabeled"),
-}
+_OTHER_NAMES: Final = {"solarwind": "SW", "ionforeshock": "IF", "foreshock": "IF", "fs": "IF"}
+_OTHER_NAMES.update(magnetosheath="MSH", sheath="MSH", magnetosphere="MSP", msph="MSP")
+_OTHER_NAMES.update(unknown="UNK")
+_PROBE = re.compile(r"(?:mms[ _-]?)?([1-4])(?:[.,]0*)?(?:e\+0+)?|", re.IGNORECASE)
 _YES_NO: Final = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _DIRECTIONS: Final = {"1": 1, "+1": 1, "inbound": 1, "-1": -1, "−1": -1, "outbound": -1}
 
@@ -74,25 +59,21 @@ def class_code(word: str, classes: Sequence[RegionClass]) -> int:
         # Own classes are numbered as each project made them, so a number could be another's.
         if number in TOKENS or number == UNLABELLED:
             return number
-    elif (key := _loosely(word)) or not word:
-        for each in classes:
-            if word.casefold() in (each.token.casefold(), each.name.casefold()):
-                return each.code
-        for code, names in _OTHER_NAMES.items():
-            if key in names:
-                return code
-        for each in classes:
-            if key in (_loosely(each.token), _loosely(each.name)):
-                return each.code
+    elif word.casefold() in ("", "unlabelled", "unlabeled"):
+        return UNLABELLED
+    elif key := _loosely(word):
+        found = [c for c in classes if word.casefold() in (c.token.casefold(), c.name.casefold())]
+        found += [c for c in classes if c.token == _OTHER_NAMES.get(key)]
+        found += [c for c in classes if key in (_loosely(c.token), _loosely(c.name))]
+        if found:
+            return found[0].code
     tokens = ", ".join(each.token for each in classes)
     raise LabelerError(f"'{word[:60]}' is not a class; the classes are {tokens}")
 
 
 def probes_of(sheet: Sheet) -> Array:
     def probe(cell: str) -> int:
-        if not (
-            found := re.fullmatch(r"(?:mms[ _-]?)?([1-4])(?:[.,]0*)?(?:e\+0+)?|", cell.lower())
-        ):
+        if not (found := _PROBE.fullmatch(cell)):
             raise sheet.unclear(sheet.having("probe")[0], f"has '{cell[:60]}', not a spacecraft")
         return int(found[1] or ANY_PROBE)
 
@@ -152,9 +133,8 @@ def _simulated(sheet: Sheet) -> bool | None:
     kinds = {_YES_NO.get(cell.strip().lower()) for cell in {*sheet["simulated"]}} - {None}
     if len(kinds) > 1:
         raise LabelerError("it mixes simulated and real labels")
-    return "SIMULATED" in sheet.preamble or next(
-        iter(kinds), False if sheet.has("epochtt2000") else None
-    )
+    unsaid = False if sheet.has("epochtt2000") else None  # Our own real lists may not say.
+    return "SIMULATED" in sheet.preamble or next(iter(kinds), unsaid)
 
 
 def ordered(sheet: Sheet, rows: Intervals, numbers: Array) -> Intervals:
@@ -166,9 +146,8 @@ def ordered(sheet: Sheet, rows: Intervals, numbers: Array) -> Intervals:
     overlaps = rows["start"][1:] < latest_stop[:-1]
     for at in np.flatnonzero(overlaps & (rows["code"][1:] != rows["code"][furthest[:-1]]))[:1]:
         first, second = sorted((numbers[furthest[at]], numbers[at + 1]))
-        raise sheet.error(
-            second, f"it overlaps {sheet.unit} {sheet.places[first]}, which has another label"
-        )
+        other = f"{sheet.unit} {sheet.places[first]}"
+        raise sheet.error(second, f"it overlaps {other}, which has another label")
     rows["start"][1:] = np.maximum(rows["start"][1:], latest_stop[:-1])
     return rows[rows["start"] < rows["stop"]]
 
@@ -191,61 +170,58 @@ def _details(sheet: Sheet, *roles: str) -> list[str]:
 def read_events(sheet: Sheet, start: Epochs, stop: Epochs | None) -> Contents:
     """Markers or bands, which have text and no class."""
     details, probes = _details(sheet, "label", "metadata", "other"), probes_of(sheet).tolist()
-    titles = [
-        " ".join(pair).strip() for pair in zip(sheet["kind"], sheet.text("note"), strict=True)
-    ]
+    titles = sheet.convert(lambda *two: " ".join(two).strip(), sheet["kind"], sheet.text("note"))
     contents = Contents(f"events as {sheet.format}", simulated=_simulated(sheet), is_track=True)
     if stop is not None:
         texts = map("".join, zip(titles, details, strict=True))
-        notes = list(map(Note, probes, start.tolist(), stop.tolist(), texts, [""] * len(sheet)))
-        return replace(contents, notes=notes)
-    ways = [
-        _DIRECTIONS.get(re.sub(r"[.,]0*$", "", c.strip().lower()), 0) for c in sheet["direction"]
-    ]
-    return replace(
-        contents, markers=sorted(map(Marker, probes, start.tolist(), titles, ways, details))
-    )
+        notes = map(Note, probes, start.tolist(), stop.tolist(), texts, [""] * len(sheet))
+        return replace(contents, notes=list(notes))
+    words = sheet.convert(lambda cell: re.sub(r"[.,]0*$", "", cell.lower()), sheet["direction"])
+    ways = [_DIRECTIONS.get(word, 0) for word in words]
+    markers = map(Marker, probes, start.tolist(), titles, ways, details)
+    return replace(contents, markers=sorted(markers))
+
+
+def _codes(sheet: Sheet, label: str, classes: Sequence[RegionClass]) -> Array:
+    if not (columns := sheet.having("label")):
+        if label:
+            return np.full(len(sheet), class_code(label, classes), np.int8)
+        error = Unclear("no column gives the class", "label", "CLASS", FROM_TEXT)
+        error.choices += [option("columns", "N=label"), option("reference", True)]
+        raise error
+    codes = sheet.convert(lambda word: class_code(word, classes), sheet.text("label"))
+    if label and (label == FROM_TEXT or {*codes} - {class_code(label, classes), UNLABELLED}):
+        raise sheet.unclear(columns[0], f"gives other classes than {label[:60]}")
+    return np.array(codes, np.int8)
 
 
 def read_classes(sheet: Sheet, reading: Reading, start: Epochs, stop: Epochs | None) -> Contents:
     """Labelled intervals with their notes or, with no stops, a row for each sample."""
-    classes, probes, labels = (
-        _classes(sheet, reading.classes),
-        probes_of(sheet),
-        sheet.text("label"),
-    )
-    if not sheet.having("label"):
-        if not reading.label:
-            error = Unclear("no column gives the class", "label", "CLASS", FROM_TEXT)
-            error.choices += [option("columns", "N=label"), option("reference", True)]
-            raise error
-        labels = [reading.label] * len(sheet)
-        class_code(reading.label, classes)  # So that no line is blamed for it.
-    codes = np.array(sheet.convert(lambda word: class_code(word, classes), labels), np.int8)
+    classes, probes = _classes(sheet, reading.classes), probes_of(sheet)
+    codes = _codes(sheet, reading.label, classes)
     provenance, provenance_id = _provenance(sheet, reading)
     by_probe, samples, notes = {}, {}, []
     rows = intervals(start, start + 1 if stop is None else stop, codes, provenance_id)
-    for probe in np.flatnonzero(np.bincount(probes)).tolist():
-        own = np.flatnonzero((probes == probe) & ((codes != UNLABELLED) | (stop is None)))
+    given = (codes != UNLABELLED) | (stop is None)
+    for probe in np.flatnonzero(np.bincount(probes[given])).tolist():
+        own = np.flatnonzero((probes == probe) & given)
         by_probe[probe] = ordered(sheet, rows[own], own)
         if stop is None:
             own = own[np.unique(start[own], return_index=True)[1]]
             samples[probe] = SampleLabels(start[own], codes[own], _probability(sheet, own))
             by_probe[probe] = samples[probe].intervals(provenance_id[own])
-    if stop is not None:
-        texts, authors = sheet.text("note"), sheet["noteauthor"]
-        for row in np.flatnonzero(codes == UNLABELLED).tolist():
-            if not texts[row].strip() and not labels[row].strip():
-                raise sheet.error(row, "the label is missing")
-        if reading.reference:
-            texts = list(map("".join, zip(texts, _details(sheet, "other"), strict=True)))
-        for row in (row for row, text in enumerate(texts) if text and text.strip()):
+    texts, authors, labels = sheet.text("note"), sheet["noteauthor"], sheet.text("label")
+    for row in np.flatnonzero(~given).tolist():
+        if not texts[row].strip() and not labels[row].strip():
+            raise sheet.error(row, "the label is missing")
+    if reading.reference and stop is not None:
+        texts = list(map("".join, zip(texts, _details(sheet, "other"), strict=True)))
+    for row, text in enumerate(texts if stop is not None else ()):
+        if text.strip():
             author = authors[row] or provenance[provenance_id[row]].author
-            notes.append(
-                Note(int(probes[row]), int(start[row]), int(stop[row]), texts[row], author)
-            )
+            first, last, _, _ = rows[row].tolist()
+            notes.append(Note(int(probes[row]), first, last, text, author))
     format = f"{'samples' if stop is None else 'intervals'} as {sheet.format}"
-    by_probe = {probe: own for probe, own in by_probe.items() if len(own) or stop is None}
     return Contents(format, by_probe, provenance, classes, notes, (), samples, _simulated(sheet))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import islice
 from typing import Final, TypeVar
 
 from labeler.errors import LabelerError, option
@@ -89,7 +90,7 @@ class Sheet:
 
     def sample(self, number: int) -> list[str]:
         """A column's first filled cells."""
-        return [cell.strip()[:200] for cell in self.columns[number][:200] if cell.strip()]
+        return [cell.strip()[:200] for cell in islice(filter(str.strip, self.columns[number]), 200)]
 
     def all_match(self, number: int, pattern: str) -> bool:
         cells = self.sample(number)

@@ -158,6 +158,8 @@ def test_a_column_of_spacecraft_is_never_the_class(text_file):
         path = text_file(f"{header}\n{A},{B},1\n{A},{B},3\n")
         assert rows_of(path, label="MSH") == [(n, *WIND[0][1:3], MSH) for n in (1, 3)]
     assert rows_of(text_file(f"seen by,start,stop,label\nmms2,{A},{B},SW"))[0][0] == 2
+    with pytest.raises(LabelerError, match="gives other classes than MSH"):
+        rows_of(text_file(f"start,stop,class\n{A},{B},1\n"), label="MSH")
     with pytest.raises(LabelerError, match="column 3 could be the spacecraft"):
         rows_of(text_file(f"{A},{B},1\n"), label="MSH")
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
@@ -93,7 +95,8 @@ def test_import_previews_and_is_one_step(person, predicted_pass):
     assert "7.5 min painted" in dialog.message.text()
     assert dialog.conflicts.topLevelItem(0).text(3).startswith("MSH")
     np.testing.assert_array_equal(session.editor.codes, before)
-    assert all(bar.maximum() for bar in person.window.statusBar().findChildren(QProgressBar))
+    bars = partial(person.window.statusBar().findChildren, QProgressBar)
+    person.qtbot.waitUntil(lambda: all(bar.maximum() for bar in bars() if bar.isVisible()))
     finish(person)
     np.testing.assert_array_equal(person.track("Labels").codes, truth.codes)
     person.press("Ctrl+Z")
