@@ -14,7 +14,7 @@ from labeler.project.project import Project
 from labeler.selection.arguments import span
 
 DAY = "2018-12-10 "
-STROKES = (DAY + "05:48:13", DAY + "05:50:19"), (DAY + "06:47:01", DAY + "06:51:54")
+STROKES = (DAY + "05:48:13", DAY + "05:55:19"), (DAY + "06:20:01", DAY + "06:23:54")
 
 
 @pytest.fixture
