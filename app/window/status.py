@@ -125,10 +125,15 @@ class StatusBar(QStatusBar):
         self._show_data()
 
     def _show_labelled(self) -> None:
-        codes = self._session.editor.codes
+        editor = self._session.editor
+        count = len(editor.codes)
         # Rounded down, so that 100% means all.
-        percent = np.count_nonzero(codes != UNLABELLED) * 1000 // max(len(codes), 1) / 10
-        self._labelled.setText(f"{percent:.1f}% of {counted(len(codes), 'sample')} labelled")
+        labelled, checked = (
+            np.count_nonzero(each) * 1000 // max(count, 1) / 10
+            for each in (editor.codes != UNLABELLED, editor.checked())
+        )
+        whole = counted(count, "sample")
+        self._labelled.setText(f"{labelled:.1f}% of {whole} labelled, {checked:.1f}% checked")
 
     def _show_problems(self) -> None:
         count = len({problem.path for problem in self._session.problems})

@@ -35,15 +35,21 @@ class Pyramid:
         """A row for each range [first, stop), with `empty` for an empty one."""
         base = self._levels[0]
         result = np.full((len(first), *base.shape[1:]), self._empty, base.dtype)
-        first, stop = first.copy(), stop.copy()
+        offsets = np.arange(_GROUP - 1)[:, None]
         for level in self._levels:
             if not (first < stop).any():
                 break
             # The rows at either end that fill no whole group are taken at this level.
-            for end, step in ((first, 1), (stop, -1)):
-                while len(rows := np.flatnonzero((first < stop) & (end & (_GROUP - 1) > 0))):
-                    taken = level.take(end[rows] + min(step, 0), 0)
-                    result[rows] = self._combine(result.take(rows, 0), taken)
-                    end[rows] += step
-            first, stop = first // _GROUP, stop // _GROUP
+            first_above, stop_above = (first + _GROUP - 1) // _GROUP, stop // _GROUP
+            head_stop = np.minimum(first_above * _GROUP, stop)
+            for begin, end in (
+                (first, head_stop),
+                (np.maximum(stop_above * _GROUP, head_stop), stop),
+            ):
+                rows = begin + offsets
+                taken = level.take(rows, 0, mode="clip")
+                taken[rows >= end] = self._empty
+                for each in taken:
+                    self._combine(result, each, out=result)
+            first, stop = first_above, np.maximum(stop_above, first_above)
         return result

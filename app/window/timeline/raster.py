@@ -21,7 +21,8 @@ def draw_indexed(painter: QPainter, rect: QRectF, indices: Array, palette: Seque
     indices = np.ascontiguousarray(indices)
     image = pg.functions.ndarray_to_qimage(indices, QImage.Format.Format_Indexed8)
     image.setColorTable(palette)
-    painter.drawImage(rect, image)
+    # Left to itself, the painter would premultiply every pixel, and not just the palette.
+    painter.drawImage(rect, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
 
 
 def draw_columns(painter: QPainter, rect: QRectF, levels: Array, *colours: QColor) -> None:
