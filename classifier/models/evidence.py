@@ -31,7 +31,7 @@ Features = dict[str, Floats]
 def ion_traits(spectra: Spectra, moments: Floats) -> Floats:
     """(N, 3): the logarithms of a rough density (cm^-3) and mean energy (keV), and the speed.
 
-    The speed is in km/s, negative where the flow is sunward, and NaN where it is not known.
+    The speed is in km/s, negative within 60 degrees of sunward, and NaN where it is not known.
     """
     with np.errstate(all="ignore"):
         energy = spectra.energy_ev
@@ -40,7 +40,8 @@ def ion_traits(spectra: Spectra, moments: Floats) -> Floats:
         )
         density = (_DENSITY_PER_FLUX * ions.sum(axis=1)).clip(1e-4, 1e4)
         mean_kev = ((ions * energy).sum(axis=1) / ions.sum(axis=1) / 1000).clip(0.01, 100)
-        speed = np.copysign(quantities.speed(moments), -quantities.velocity(moments)[:, 0])
+        speed = quantities.speed(moments)
+        speed[quantities.velocity(moments)[:, 0] > speed / 2] *= -1
         return np.column_stack([np.log(density), np.log(mean_kev), speed])
 
 
