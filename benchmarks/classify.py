@@ -1,5 +1,6 @@
 """Classifying from CDF files with an empty cache, beside plain Keras and PyTorch pipelines."""
 
+import sys
 from importlib.util import find_spec
 
 import numpy as np
@@ -60,6 +61,19 @@ def start_up(file) -> None:
             report(f"The whole command on one file, {state}", taken, "s", {"plain Keras": plain})
 
 
+def context_cost(name: str, network: str) -> None:
+    """The whole command with an empty cache: `auto`, which also reads the field, and its network."""
+    taken = {"auto": [], network: []}
+    for _ in range(3):
+        for model, times in taken.items():
+            with fresh_home() as home:
+                times.append(
+                    run("classify", archive(name), "--model", model, "-o", home / "o.csv")[0]
+                )
+    auto, alone = map(np.median, taken.values())
+    report(f"The whole command, `auto`, {name}", auto, "s", {f"`{network}` alone": alone})
+
+
 def scaling(name: str, model: str, days: int) -> None:
     for length in (days // 10, days):
         stop = utc.iso(START + length * utc.DAY)
@@ -72,6 +86,11 @@ def scaling(name: str, model: str, days: int) -> None:
 
 
 def main() -> None:
+    """`--context` measures only what the second stage costs."""
+    context_cost("heavy-day", "compact")
+    context_cost("light-month", "spectrum")
+    if "--context" in sys.argv:
+        return
     heavy = [slot.dist for slot in scan([archive("heavy-day")]).ion_slots]
     burst = [slot.dist for slot in scan([REAL / "archive"]).ion_slots if slot.dist]
     # A child's peak memory is at least its parent's, so these come before TensorFlow loads here.

@@ -1,7 +1,8 @@
 """Classifying an archive a month at a time, so that memory does not grow with the range."""
 
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import compress, pairwise
 
@@ -14,7 +15,8 @@ from classifier.prediction.joining import joined_predictions
 from labeler import utc
 from labeler.archive.files import Archive, DataFile, IonSlot
 from labeler.archive.samples import Samples, merge_epochs
-from labeler.archive.timeline import load_timeline, mixing
+from labeler.archive.summaries import Source, Summary, summarise
+from labeler.archive.timeline import Timeline, join, mixing
 from labeler.arrays import union
 from labeler.classes import DEFAULT_CLASSES, RegionClass
 from labeler.errors import LabelerError, Problem
@@ -117,14 +119,18 @@ class Batch:
         needed = [self.needed(month) for month in self.months]
         slots = [slot for files in needed for slot in files.ion_slots]
         done = 0
-        with closing(predict(slots, self.choice)) as predicted:
+        with closing(predict(slots, self.choice)) as predicted, _field_reader() as reader:
             for month, files in zip(self.months, needed, strict=True):
+                fields = {file: reader.submit(summarise, file) for file in files.field_files}
                 outcomes = []
                 for slot in files.ion_slots:
                     progress(done / len(slots), slot.files[0].path.name)
                     outcomes += next(predicted)
                     done += 1
-                yield self._joined(month, outcomes, files.field_files)
+                summaries: dict[Source, Summary] = {f: job.result() for f, job in fields.items()}
+                yield self._joined(
+                    month, outcomes, join(month.probe, summaries, (), self.simulated)
+                )
 
     def table(self, each: Classified) -> LabelTable:
         """A month as the label CDF wants it."""
@@ -132,7 +138,7 @@ class Batch:
         table = LabelTable.predicted(probe, epoch, each.predictions, each.files, self.simulated)
         return replace(table, classes=self.classes)
 
-    def _joined(self, month: Month, outcomes: list[Outcome], fgm: list[DataFile]) -> Classified:
+    def _joined(self, month: Month, outcomes: list[Outcome], fgm: Timeline) -> Classified:
         problems = [problem for outcome in outcomes for problem in problems_of(outcome)]
         parts = []
         for outcome in outcomes:
@@ -148,10 +154,19 @@ class Batch:
         asked = [(file.burst, part.epoch) for file, _, part in parts if file.path.name in own]
         epoch, _ = merge_epochs([epoch for _, epoch in asked], [burst for burst, _ in asked])
         samples = Samples(epoch[Samples(epoch).within(month.start, month.stop)])
-        around = load_timeline(Archive(tuple(fgm)), month.probe, simulated=self.simulated)
-        predictions = joined_predictions(samples, parts, around.field, self.choice, self.classes)
-        problems += around.archive.problems
-        return Classified(month, samples, predictions, [*files, *around.archive.files], problems)
+        predictions = joined_predictions(samples, parts, fgm.field, self.choice, self.classes)
+        problems += fgm.archive.problems
+        return Classified(month, samples, predictions, [*files, *fgm.archive.files], problems)
+
+
+@contextmanager
+def _field_reader() -> Iterator[ThreadPoolExecutor]:
+    """A thread that reads the field while the network loads and runs."""
+    reader = ThreadPoolExecutor(1)
+    try:
+        yield reader
+    finally:
+        reader.shutdown(cancel_futures=True)
 
 
 def _check_usable(slots: list[IonSlot], choice: Choice) -> None:

@@ -1,6 +1,6 @@
 """The figures on the second stage's card. Neither stage was trained on the days scored here."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
@@ -8,7 +8,7 @@ from typing import Final
 import numpy as np
 
 from classifier.bundle import real
-from classifier.bundle.context.passes import WINDOW, Pass, with_only
+from classifier.bundle.context.passes import WINDOW, Pass, boundary_layers, mixtures, with_only
 from classifier.models.context import ContextStage
 from labeler import utc
 from labeler.archive.samples import Samples
@@ -17,14 +17,17 @@ from labeler.classes import MSH, MSP, REGIONS, TOKENS, UNK
 from labeler.crossings.finding import find_crossings
 from labeler.crossings.records import Crossing, Kind
 from labeler.exchange.reading import read_labels
-from labeler.predictions.predictions import FIELD, INPUT_NAMES, IONS, SPEED, ModelId, Predictions
+from labeler.predictions.predictions import FIELD, IONS, SPEED, ModelId, Predictions
 from labeler.predictions.proposals import Proposals, propose
 
 _ALL: Final = IONS + FIELD + SPEED
-_SETTINGS: Final = {"The network alone": 0} | {
-    f"Context from {name}": inputs for inputs, name in INPUT_NAMES.items()
+_SETTINGS: Final = {
+    "The network alone": 0,
+    "Context, ions only": IONS,
+    "Context, no field": IONS + SPEED,
+    "Context, all inputs": _ALL,
 }
-_CLASS_COLUMNS: Final = tuple(TOKENS[code] for code in REGIONS)
+CLASS_COLUMNS: Final = tuple(TOKENS[code] for code in REGIONS)
 _NEAR_SHOCK: Final = 30 * utc.SECOND
 _NEAR_LABEL: Final = 4
 
@@ -64,7 +67,7 @@ class HeldOut:
 
     def false_magnetopauses(self, inputs: int, scale: float) -> int:
         """Those away from every MSP label and from every UNK stretch with no wind beside it."""
-        possible = (self.seen.truth == MSP) | self.seen.boundary_layers
+        possible = (self.seen.truth == MSP) | boundary_layers(self.seen.truth)
         possible = np.convolve(possible, np.ones(2 * _NEAR_LABEL + 1), "same") > 0
         found = self.crossings(Kind.MAGNETOPAUSE, inputs, scale)
         return sum(not possible[self.samples.nearest(each.time)] for each in found)
@@ -74,8 +77,8 @@ def real_figures(held_out: Sequence[HeldOut], data: Path) -> str:
     """Markdown tables for the passes of one network."""
     passes = [each for each in held_out if each.seen.name != real.AHMADI]
     ahmadi = [each for each in held_out if each.seen.name == real.AHMADI]
-    agreement = table(
-        ("Against", "Labels from", "Count", "All", *_CLASS_COLUMNS),
+    labels = table(
+        ("Against", "Labels from", "Count", "All", *CLASS_COLUMNS),
         [*_against_paper([p for p in passes if (p.seen.paper >= 0).any()]), *_by_window(ahmadi)],
     )
     shocks = read_labels(data / "lists" / "SDB_10-Mar-2022_V1.0.csv").markers
@@ -85,20 +88,21 @@ def real_figures(held_out: Sequence[HeldOut], data: Path) -> str:
         (*header, "Sheath", "Tail", "Mixtures as UNK"),
         ((name, *_boundaries(passes, inputs, listed)) for name, inputs in _SETTINGS.items()),
     )
-    return f"{agreement}\n\n{boundaries}"
+    return f"{labels}\n\n{boundaries}"
 
 
 def _against_paper(passes: Sequence[HeldOut]) -> Iterator[tuple[str, ...]]:
-    def scored(chosen: Sequence[HeldOut], codes: Callable[[HeldOut], Codes]) -> tuple[str, ...]:
-        truth = np.concatenate([each.seen.paper for each in chosen])
-        return agreement(truth, np.concatenate([codes(each) for each in chosen]))
-
-    against = "The paper's network"
+    against, truth = "The paper's network", np.concatenate([each.seen.paper for each in passes])
     for name, inputs in _SETTINGS.items():
-        yield against, name, *scored(passes, lambda each, inputs=inputs: each.codes(inputs))
-    yield against, "The same, as proposed", *scored(passes, lambda each: each.proposals(_ALL).codes)
-    for day in passes:
-        yield f"... on {day.seen.name}", "All inputs", *scored([day], lambda each: each.codes(_ALL))
+        yield against, name, *agreement(truth, np.concatenate([p.codes(inputs) for p in passes]))
+    proposed = np.concatenate([each.proposals(_ALL).codes for each in passes])
+    yield against, "The same, as proposed", *agreement(truth, proposed)
+    for day in sorted(passes, key=lambda each: each.seen.name):
+        yield (
+            f"... on {day.seen.name}",
+            "Context, all inputs",
+            *agreement(day.seen.paper, day.codes(_ALL)),
+        )
 
 
 def _by_window(ahmadi: Sequence[HeldOut]) -> Iterator[tuple[str, ...]]:
@@ -124,7 +128,7 @@ def _boundaries(
     truth = np.concatenate([each.seen.truth for each in passes])
     codes = np.concatenate([each.codes(inputs) for each in passes])
     tail = np.concatenate([np.full(len(p.samples), (p.seen.truth == MSP).all()) for p in passes])
-    mixed = np.concatenate([each.seen.mixtures & (each.seen.paper < 0) for each in passes])
+    mixed = np.concatenate([mixtures(each.seen.truth) & (each.seen.paper < 0) for each in passes])
     proposed = np.concatenate([each.proposals(inputs).codes for each in passes])
     return (
         str(false),

@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from classifier.bundle import real
-from classifier.bundle.context.passes import Pass, picked, with_only
+from classifier.bundle.context.passes import Pass, boundary_layers, mixtures, picked, with_only
 from classifier.models.context import BIAS, ContextStage, Weights
 from classifier.models.evidence import Evidence
 from labeler.arrays import Array, Codes, Mask
@@ -67,16 +67,18 @@ def fit(passes: Sequence[Pass]) -> ContextStage:
 
 
 def _wanted(each: Pass) -> Codes:
-    codes = np.where((each.truth != UNK) | each.mixtures, each.truth, UNLABELLED)
+    codes = np.where((each.truth != UNK) | mixtures(each.truth), each.truth, UNLABELLED)
     return np.where(each.paper >= 0, each.paper, codes).astype(np.int8)
 
 
 def _scaled(each: Pass) -> Iterator[_Example]:
     for scale, evidence in each.evidence.items():
         if scale == 1:
-            yield _Example(evidence, _wanted(each), 1, each.paper >= 0, each.boundary_layers)
+            yield _Example(evidence, _wanted(each), 1, each.paper >= 0, boundary_layers(each.truth))
         else:
-            yield _Example(evidence, _wanted(each), _SCALED_WEIGHT, False, each.boundary_layers)
+            yield _Example(
+                evidence, _wanted(each), _SCALED_WEIGHT, False, boundary_layers(each.truth)
+            )
 
 
 def _with_visits(passes: Sequence[Pass]) -> Iterator[_Example]:

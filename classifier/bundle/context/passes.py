@@ -63,23 +63,22 @@ class Pass:
         network = predictor.model.card.architecture
         return cls(name, network, evidence, labelled.codes, labelled.paper_codes)
 
-    @property
-    def mixtures(self) -> Mask:
-        """Samples labelled UNK in stretches that touch the sheath or the magnetosphere."""
-        before, after = self.beside(MSH, MSP)
-        return np.asarray((self.truth == UNK) & (before | after))
 
-    @property
-    def boundary_layers(self) -> Mask:
-        """Samples labelled UNK in stretches with no wind on either side."""
-        before, after = self.beside(SW, IF)
-        return np.asarray((self.truth == UNK) & ~before & ~after)
+def mixtures(truth: Codes) -> Mask:
+    """Samples labelled UNK in stretches that touch the sheath or the magnetosphere."""
+    return np.asarray((truth == UNK) & _beside(truth, MSH, MSP))
 
-    def beside(self, *codes: int) -> tuple[Mask, Mask]:
-        """Whether the stretch before each sample's own has one of these labels; and the next."""
-        first, stop = runs(self.truth)
-        has = np.pad(np.isin(self.truth[first], codes), 1)
-        return np.repeat(has[:-2], stop - first), np.repeat(has[2:], stop - first)
+
+def boundary_layers(truth: Codes) -> Mask:
+    """Samples labelled UNK in stretches with no wind on either side."""
+    return np.asarray((truth == UNK) & ~_beside(truth, SW, IF))
+
+
+def _beside(truth: Codes, *codes: int) -> Mask:
+    """Whether the stretch before or after each sample's own has one of these labels."""
+    first, stop = runs(truth)
+    has = np.pad(np.isin(truth[first], codes), 1)
+    return np.repeat(has[:-2] | has[2:], stop - first)
 
 
 def with_only(evidence: Evidence, inputs: int) -> Evidence:
