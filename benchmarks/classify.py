@@ -62,7 +62,7 @@ def start_up(file) -> None:
 
 
 def context_cost(name: str, network: str) -> None:
-    """The whole command with an empty cache: `auto`, which also reads the field, and its network."""
+    """With an empty cache: `auto`, which also reads the field, beside its network alone."""
     taken = {"auto": [], network: []}
     for _ in range(3):
         for model, times in taken.items():
