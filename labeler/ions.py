@@ -95,8 +95,8 @@ class Distributions:
     def spectra(self) -> Spectra:
         """The solid-angle-weighted mean over the sky, as the moments files define it."""
         weight = np.repeat(np.sin(np.radians(self.theta_deg)), SHAPE[2])
-        mean_psd = self.psd.reshape(-1, weight.size) @ (weight / weight.sum())
-        mean_psd = mean_psd.reshape(-1, CHANNELS)
+        # A product for each sample: one large one wakes threads of the BLAS, which then spin.
+        mean_psd = self.psd.reshape(-1, CHANNELS, weight.size) @ (weight / weight.sum())
         widths = self.azimuth_widths_deg()
         if (uneven := _are_uneven(widths)).any():
             rings = (weight[:: SHAPE[2]] / weight[:: SHAPE[2]].sum()) @ self.psd[uneven]

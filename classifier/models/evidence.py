@@ -129,7 +129,7 @@ class Evidence:
         def ramp(values: Floats, radius: int) -> Floats:
             """1 halfway up the step from one side of a boundary to the other, and 0 off it."""
             before, after = (each - values for each in near.before_and_after(values, radius))
-            depth = (-4 * before * after / (np.square(before - after) + 0.1)).clip(0)
+            depth = _ramp(-4 * before * after / (np.square(before - after) + 0.1), 0.25, 1)
             return np.asarray(depth * np.abs(np.subtract(*near.before_and_after(sheath, radius))))
 
         return {

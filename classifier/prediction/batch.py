@@ -15,7 +15,7 @@ from classifier.prediction.joining import joined_predictions
 from labeler import utc
 from labeler.archive.files import Archive, DataFile, IonSlot
 from labeler.archive.samples import Samples, merge_epochs
-from labeler.archive.summaries import Source, Summary, summarise
+from labeler.archive.summaries import Source, Summary, field_summary
 from labeler.archive.timeline import Timeline, join, mixing
 from labeler.arrays import union
 from labeler.classes import DEFAULT_CLASSES, RegionClass
@@ -121,7 +121,10 @@ class Batch:
         done = 0
         with closing(predict(slots, self.choice)) as predicted, _field_reader() as reader:
             for month, files in zip(self.months, needed, strict=True):
-                fields = {file: reader.submit(summarise, file) for file in files.field_files}
+                fields = {
+                    f: reader.submit(field_summary, f, keep_vectors=False)
+                    for f in files.field_files
+                }
                 outcomes = []
                 for slot in files.ion_slots:
                     progress(done / len(slots), slot.files[0].path.name)

@@ -10,9 +10,9 @@ import numpy as np
 
 from labeler import utc
 from labeler.archive.cdf import Unreadable
-from labeler.archive.field_means import FieldMeans, second_sums
+from labeler.archive.field_means import FieldMeans
 from labeler.archive.files import DataFile
-from labeler.archive.summaries import VECTOR, FieldSummary, field_vectors
+from labeler.archive.summaries import VECTOR, FieldSummary, field_vectors, second_sums
 from labeler.arrays import Array, Epochs, Floats, containing, union
 from labeler.ions import SAMPLE_NS
 

@@ -1,16 +1,12 @@
 """The magnetic field averaged over samples, from cached sums over each second."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from labeler import cache, utc
-from labeler.archive.files import DataFile
-from labeler.archive.summaries import field_vectors
+from labeler import utc
 from labeler.arrays import Array, Epochs, Floats, Mask, runs
 from labeler.ions import SAMPLE_NS
-from labeler.output import WriteError
 
 _START_OF_A_SECOND = utc.parse("2020-01-01") % utc.SECOND
 
@@ -36,6 +32,13 @@ class SecondSums:
     sums: Floats
     """(M, 5): x, y, z, strength, and the number of vectors."""
 
+    @classmethod
+    def of(cls, epoch: Epochs, field_nt: Floats) -> "SecondSums":
+        first, stop = runs((epoch - _START_OF_A_SECOND) // utc.SECOND)
+        columns = [np.add.reduceat(values, first) for values in field_nt.T]
+        sums = np.column_stack([*columns, stop - first]).astype(np.float32)
+        return cls(epoch[first], epoch[stop - 1], sums)
+
     def over_samples(self, epoch: Epochs) -> Array:
         """(N, 5) sums over samples. A second that a sample's edge cuts is shared out."""
         second = np.searchsorted(self.last, epoch)
@@ -47,19 +50,3 @@ class SecondSums:
             share = np.maximum(overlap, 0) * (at == second + step) / (stop - first)
             total += share[:, None] * self.sums.take(at, axis=0)
         return total
-
-
-def second_sums(file: DataFile) -> SecondSums:
-    """Read a summarised file's sums from the cache, or make and store them."""
-    entry = cache.entry("summaries", file.identity, "second sums")
-    if stored := cache.load(entry, SecondSums):
-        return SecondSums(**stored)
-    vectors = field_vectors(file)
-    epoch = np.ascontiguousarray(vectors["epoch"])
-    first, stop = runs((epoch - _START_OF_A_SECOND) // utc.SECOND)
-    columns = [np.add.reduceat(values, first) for values in vectors["field_nt"].T]
-    sums = np.column_stack([*columns, stop - first]).astype(np.float32)
-    made = SecondSums(epoch[first], epoch[stop - 1], sums)
-    with suppress(WriteError):
-        cache.save(entry, vars(made))
-    return made

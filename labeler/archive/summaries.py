@@ -11,6 +11,7 @@ import numpy as np
 from labeler import cache, utc
 from labeler.archive.cdf import Damaged, Unreadable
 from labeler.archive.fgm import read_field
+from labeler.archive.field_means import SecondSums
 from labeler.archive.files import DIST, DataFile, IonSlot
 from labeler.archive.fpi import MOMENTS, IonFile
 from labeler.archive.samples import Samples, merge_epochs
@@ -107,8 +108,28 @@ def ion_summary(slot: IonSlot) -> IonSummary:
     return _cached(IonSummary, slot, lambda: _summarise_ions(slot))
 
 
-def field_summary(file: DataFile) -> FieldSummary:
-    return _cached(FieldSummary, file, lambda: _summarise_field(file))
+def field_summary(file: DataFile, *, keep_vectors: bool = True) -> FieldSummary:
+    """`keep_vectors` also caches the single vectors, so that they can be drawn at once."""
+    return _cached(FieldSummary, file, lambda: _summarise_field(file, keep_vectors))
+
+
+def second_sums(file: DataFile) -> SecondSums:
+    """Those of a summarised file. Raises `Unreadable` as `field_vectors` does."""
+    if stored := cache.load(_sums_entry(file), SecondSums):
+        return SecondSums(**stored)
+    record = read_field(file)
+    return _keep_sums(file, record.epoch, record.field_nt)
+
+
+def _sums_entry(file: DataFile) -> Path:
+    return cache.entry("summaries", file.identity, "second sums")
+
+
+def _keep_sums(file: DataFile, epoch: Epochs, field_nt: Floats) -> SecondSums:
+    sums = SecondSums.of(epoch, field_nt)
+    with suppress(WriteError):
+        cache.save(_sums_entry(file), vars(sums))
+    return sums
 
 
 def field_vectors(file: DataFile) -> Array:
@@ -180,7 +201,7 @@ def distinct_rows(rows: Floats) -> tuple[Floats, Array]:
     return distinct, index.ravel()[np.cumsum(changes) - 1].astype(np.int32)
 
 
-def _summarise_field(file: DataFile) -> FieldSummary:
+def _summarise_field(file: DataFile, keep_vectors: bool) -> FieldSummary:
     try:
         record = read_field(file)
     except Unreadable as error:
@@ -189,7 +210,9 @@ def _summarise_field(file: DataFile) -> FieldSummary:
     epoch, field_nt = record.epoch, record.field_nt
     if not len(epoch):
         return FieldSummary(causes=_causes([(file, "every vector in it is fill or flagged")]))
-    _keep_vectors(file, epoch, field_nt)
+    _keep_sums(file, epoch, field_nt)
+    if keep_vectors:
+        _keep_vectors(file, epoch, field_nt)
     bins, _ = runs(epoch >> FIELD_BIN_BITS)
     low, high = np.minimum.reduceat(field_nt, bins), np.maximum.reduceat(field_nt, bins)
     steps = np.diff(epoch)

@@ -32,7 +32,7 @@ def scaled_copy(source, target, scale, *, field):
             for name in cdf:
                 if "energyspectr" in name or "_b_gs" in name:
                     factor = np.float32(scale**0.5 if "fgm" in name else scale)
-                    cdf[name].set_values(cdf[name].values * factor, force=True)
+                    cdf[name].values[:] *= factor
             pycdfpp.save(cdf, str(target / path.name))
     return target
 
