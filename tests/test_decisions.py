@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -34,7 +35,8 @@ def test_a_stroke_removes_only_the_reviewed_crossings_under_it(project):
     assert set(confirmed["verdict"]) == {"confirmed"}
     told = [labeler.paint(project, *stroke, "IF") for stroke in STROKES]
     left, kept = classifier.find_crossings(project), outside(confirmed, STROKES)
-    pd.testing.assert_frame_equal(left[left["verdict"] == "confirmed"], kept)
+    own = np.s_[:, :"time_set_by_hand"]  # Events, visits and windows depend on the neighbours.
+    pd.testing.assert_frame_equal(left[left["verdict"] == "confirmed"].loc[own], kept.loc[own])
     removed = [len(confirmed) - len(outside(confirmed, [stroke])) for stroke in STROKES]
     assert sum(removed) > 0
     assert all(f"removing {n} reviewed" in t for n, t in zip(removed, told, strict=True) if n)
