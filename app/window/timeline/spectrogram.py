@@ -9,7 +9,6 @@ from PyQt6.QtGui import QColor, QPainter
 from app.window.timeline import raster
 from app.window.timeline.frame import Frame
 from app.window.timeline.panel_track import PanelTrack, draw_tag, text_beside
-from app.window.timeline.track import draw_upright
 from app.window.widgets import theme
 from app.window.widgets.text import draw_notice
 from labeler import utc
@@ -66,5 +65,14 @@ class SpectrogramTrack(PanelTrack):
             painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, text)
         for text in (FLUX_UNIT, FLUX_UNIT.replace(" sr", "\nsr")):
             if metrics.size(0, text).width() <= rect.height() + 8:
-                draw_upright(painter, QPointF(rect.left() + 51, rect.center().y()), text)
+                _draw_upright(painter, QPointF(rect.left() + 51, rect.center().y()), text)
                 break
+
+
+def _draw_upright(painter: QPainter, centre: QPointF, text: str) -> None:
+    painter.save()
+    painter.setPen(theme.foreground())
+    painter.translate(centre)
+    painter.rotate(-90)
+    painter.drawText(QRectF(-150, -20, 300, 40), Qt.AlignmentFlag.AlignCenter, text)
+    painter.restore()

@@ -10,7 +10,6 @@ from PyQt6.QtWidgets import QGraphicsWidget
 from app.window.state.session import Session
 from app.window.timeline.frame import Frame
 from app.window.widgets import theme
-from labeler.panels.scale import power_of_ten as power_of_ten
 
 LEFT_GUTTER, RIGHT_GUTTER = 88, 74
 MARGIN = 6
@@ -91,15 +90,6 @@ class Track(QGraphicsWidget):
         self.draw_title(painter, left)
         painter.setPen(theme.foreground())
         self.draw_legend(painter, QRectF(rect.right() + 7, 0, RIGHT_GUTTER - 7, rect.height()))
-
-
-def draw_upright(painter: QPainter, centre: QPointF, text: str) -> None:
-    painter.save()
-    painter.setPen(theme.foreground())
-    painter.translate(centre)
-    painter.rotate(-90)
-    painter.drawText(QRectF(-150, -20, 300, 40), _Align.AlignCenter, text)
-    painter.restore()
 
 
 def draw_key(painter: QPainter, rect: QRectF, entries: Sequence[tuple[str, QColor]]) -> None:

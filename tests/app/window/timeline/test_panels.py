@@ -174,3 +174,21 @@ def test_a_long_remark_is_shown_whole_on_a_laptop(open_window, predicted_pass):
     person.qtbot.wait(20)
     [label] = [each for each in person.window.status.findChildren(QLabel) if each.text() == text]
     assert label.width() >= label.sizeHint().width() > 1000
+
+
+def test_on_a_laptop_the_timeline_keeps_most_of_the_width_beside_any_view(
+    open_window, predicted_pass
+):
+    person = open_window(predicted_pass[0])
+    window = person.window
+    window.resize(1366, 740)
+    seen = set()
+    for key in ("Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+1"):
+        person.press(key)
+        heights = {name: track.size().height() for name, track in shown(person).items()}
+        seen.add(window.side.current_view)
+        assert (window.width(), window.height()) == (1366, 740)
+        assert window.plots.width() >= 0.6 * 1366
+        assert max(heights, key=heights.get) == "ions"
+    assert len(seen) == 4
+    assert window.menus.toolbar.sizeHint().width() <= 1366
