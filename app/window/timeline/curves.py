@@ -14,6 +14,8 @@ from labeler.panels.catalogue import RANGE_OPACITY
 from labeler.panels.curves import Envelope, RowCurves
 from labeler.panels.scale import curve_scale
 
+_REMARK_WIDTH = 100
+
 
 class CurveTrack(PanelTrack):
     """Each column shows the whole range of its values, so that no spike is lost."""
@@ -47,10 +49,14 @@ class CurveTrack(PanelTrack):
         lines = [QLineF(x, 0, x, rect.height()) for x in frame.xs(frame.ticks.times).tolist()]
         ys = [round((1 - fraction) * rect.height()) for fraction, _ in self.ticks]
         painter.drawLines([*lines, *(QLineF(0, y, rect.width(), y) for y in ys)])
-        painter.setPen(theme.faint_foreground())  # Under the curves, so as to hide none of them.
-        painter.drawText(rect.adjusted(4, 0, 0, 0), 0, self.set_captions(frame))
         height = round(rect.height() * frame.scale)
         lower, upper = ((1 - scale.fractions(values)) * height for values in envelope)
+        # The remarks go under the curves, in the left corner that has less of them.
+        left = upper[: round(_REMARK_WIDTH * frame.scale)]
+        high = (left < height / 3).sum() > (left > 2 * height / 3).sum()
+        corner = Qt.AlignmentFlag.AlignBottom if high else Qt.AlignmentFlag.AlignTop
+        painter.setPen(theme.faint_foreground())
+        painter.drawText(rect.adjusted(4, 0, 0, 0), corner, self.set_captions(frame))
         half_turn = abs(np.diff(scale.fractions([0, 180]))[0]) * height
         longest_step = half_turn if self.spec.wraps else np.inf
         colours = self._colours()

@@ -38,7 +38,6 @@ class SideColumn(QSplitter):
             bar.setDocumentMode(True)
             bar.setDrawBase(False)
             bar.setExpanding(False)
-            bar.setFont(theme.small_font())
             bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             bar.setProperty("flat", True)
         self.lists.setDocumentMode(True)

@@ -98,6 +98,7 @@ class Table(QTableView):
         lines.setMinimumSectionSize(8)
         lines.setDefaultSectionSize(metrics.height() + 5)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setFont(theme.small_font())
         header.setHighlightSections(False)
         header.setMinimumSectionSize(24)
         header.setSortIndicatorShown(True)

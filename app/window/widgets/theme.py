@@ -37,6 +37,7 @@ QMenu::item:selected { background: palette(highlight); color: palette(highlighte
 QMenu::separator { height: 1px; margin: 3px 6px; background: palette(mid); }
 QLineEdit { border: 1px solid palette(mid); border-radius: 2px; padding: 2px; }
 QLineEdit:focus { border-color: palette(highlight); }
+QToolBar > QToolButton:checked { background: palette(mid); border: 0; border-radius: 3px; }
 QToolBarExtension,
 QFileDialog QToolButton:enabled { background: palette(placeholder-text); border-radius: 2px; }
 """
