@@ -13,7 +13,7 @@ from typing import Final
 from labeler.errors import LabelerError
 from labeler.exchange.formats.catalogues import ESCAPED, unescaped
 from labeler.exchange.formats.headings import TIME_ROLES, role_of
-from labeler.exchange.formats.sheet import Sheet, check_size
+from labeler.exchange.formats.sheet import MAX_COLUMNS, Sheet, check_size
 from labeler.exchange.formats.spreadsheet import as_text, from_text
 from labeler.exchange.formats.times import ANY_TIME, CLOCK
 
@@ -57,7 +57,7 @@ def _records(
 
 def _split(line: str, separator: str) -> list[str]:
     [(_, cells)] = _records([line[:10_000].lstrip("#%")], separator)
-    return [cell.strip() for cell in cells]
+    return [cell.strip() for cell in cells[: MAX_COLUMNS + 1]]
 
 
 def _times(cells: list[str]) -> set[int]:
@@ -66,7 +66,7 @@ def _times(cells: list[str]) -> set[int]:
 
 def _understood(cells: list[str]) -> int:
     """How many of a line's cells are known headings, if one of them is about time."""
-    roles = [role_of(cell) for cell in cells if not cell[:1].isdigit()]
+    roles = [role_of(cell) for cell in cells[:50] if not cell[:1].isdigit()]
     return len(roles) - roles.count("other") if {*roles} & {*TIME_ROLES} else 0
 
 

@@ -57,7 +57,7 @@ def _parts(sheet: Sheet, role: str) -> dict[str, Cells]:
         parts[part] = sheet.columns[n]
     for n in sheet.having("range") if role in SIDES else ():
         cells = sheet.convert(partial(_edge, 1 + SIDES.index(role)), sheet.columns[n])
-        parts["clock" if re.fullmatch(CLOCK, cells[0], re.IGNORECASE) else "date"] = cells
+        parts["clock" if re.fullmatch(CLOCK, "".join(cells[:1]), re.I) else "date"] = cells
     return parts
 
 

@@ -167,6 +167,7 @@ def test_a_bad_row_is_named_by_its_line(text_file, row, cause):
     [
         (b"", "empty"),
         (b"hello\nthere", "not a list"),
+        (b"date,start:end\n", "no column gives the class"),
         (b"PK\x03\x04", "workbook"),
         (b"<html><body>404</body></html>", "not a VOTable"),
         (b'<!DOCTYPE a [<!ENTITY b "c">]><VOTABLE>&b;</VOTABLE>', "entities"),
