@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import closing, suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import Final
 
@@ -14,6 +15,9 @@ from labeler.project.database import Database, StorageError
 LATEST_KEPT: Final = 8
 DAYS_KEPT: Final = 14
 """Beyond the latest, the last backup is kept of each of this many days of work."""
+_ROOM_IN_COPIES: Final = 3
+_LEAST_ROOM: Final = 8_000_000
+"""Backups take at most three times the project's size, or this many bytes if that is more."""
 
 
 def backups_of(file: Path) -> list[Path]:
@@ -32,11 +36,18 @@ def back_up(file: Path) -> Path | None:
     with atomic_output(path) as scratch:
         scratch.write_bytes(content)
         os.utime(scratch, ns=(changed_at, changed_at))
-    every = backups_of(file)
-    last_of_day = {backup.name[:10]: backup for backup in reversed(every)}
-    for backup in {*every[LATEST_KEPT:]} - {*list(last_of_day.values())[-DAYS_KEPT:]}:
+    for backup in _surplus(backups_of(file), max(_ROOM_IN_COPIES * len(content), _LEAST_ROOM)):
         backup.unlink(missing_ok=True)
     return path
+
+
+def _surplus(every: list[Path], room: int) -> list[Path]:
+    """Those to delete. Where room is short, the last of each day go before today's others."""
+    last_of_day = list({backup.name[:10]: backup for backup in reversed(every)}.values())[::-1]
+    wanted = list(dict.fromkeys([*last_of_day[:DAYS_KEPT], *every[:LATEST_KEPT]]))
+    sizes = accumulate(backup.stat().st_size for backup in wanted)
+    kept = {backup for backup, size in zip(wanted, sizes, strict=True) if size <= room}
+    return [backup for backup in every if backup not in kept]
 
 
 def keep_before_upgrade(database: Database) -> None:

@@ -218,6 +218,23 @@ def test_backups_roll_but_each_recent_day_keeps_one(folder):
     assert names[backups.LATEST_KEPT :] == [f"2020-03-{d:02}T120000" for d in range(17, 7, -1)]
 
 
+def test_a_large_project_keeps_three_copies_and_prefers_earlier_days(folder):
+    with Project(folder, edit=True) as project:
+        label(project, 20, 21, MSH, count=150_000)
+    [newest, *_] = backups.backups_of(file_of(folder))
+    for name in (
+        "2020-03-01T100000",
+        "2020-03-02T100000",
+        "2020-03-02T110000",
+        "2020-02-01T100000",
+    ):
+        shutil.copy(newest, newest.with_stem(name))
+    with Project(folder, edit=True) as project:
+        label(project, 0, 5, MSH)
+    _, *earlier = backups.backups_of(file_of(folder))
+    assert [backup.stem for backup in earlier] == ["2020-03-02T110000", "2020-03-01T100000"]
+
+
 def test_labels_outlive_their_data(simulated_pass, tmp_path):
     data = shutil.copytree(
         simulated_pass[0], tmp_path / "data", ignore=shutil.ignore_patterns("*dist*")
