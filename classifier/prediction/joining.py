@@ -1,18 +1,25 @@
 """From the predictions of single files to those of samples. Here every path adds the context."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from classifier.models.catalogue import Choice
+from classifier.models.context import ContextStage
 from classifier.models.evidence import REACH, Evidence
+from labeler import utc
 from labeler.archive.field import Field
 from labeler.archive.files import Archive
 from labeler.archive.samples import Samples, merge_epochs
 from labeler.archive.timeline import load_timeline
+from labeler.arrays import Array, Epochs, Floats, runs
 from labeler.classes import REGIONS, RegionClass
+from labeler.ions import SAMPLE_NS
 from labeler.predictions.predictions import TRAITS, Part, Predictions, in_laying_order
+
+Remembered = dict[Hashable, tuple[Epochs, Floats, Array]]
+"""The second stage's times, probabilities and inputs for each day, by all that they depend on."""
 
 
 def joined_predictions(
@@ -21,24 +28,31 @@ def joined_predictions(
     field: Field,
     choice: Choice,
     classes: Sequence[RegionClass],
+    remembered: Remembered | None = None,
 ) -> Predictions:
     """Lay the files' predictions onto samples, and pass them through the choice's second stage.
 
-    `parts` and `field` must cover `REACH` beyond the samples, where there are such data.
+    `parts` and `field` must cover `REACH` beyond the samples, where there are such data. A caller
+    that passes the same `remembered` each time pays only for the days whose files have changed.
     """
     alone, stage = Predictions.on(samples, parts, classes), choice.context
     parts = [each for each in parts if len(each[2].traits)]
     if not (stage and parts and len(samples)):
         return alone
-    evidence = _evidence(parts, field, *samples.span(slice(None)))
-    if not len(evidence.epoch):
-        return alone
-    here, there = samples.matching(evidence.epoch)
-    used = (evidence.inputs[there] > 0) & alone.valid[here]
-    here, there = here[used], there[used]
     probability, inputs = alone.probability.copy(), np.zeros(len(samples), np.int8)
-    probability[here, : len(REGIONS)] = stage.probability(evidence)[there]
-    inputs[here] = evidence.inputs[there]
+    days: Remembered = {}
+    for start, stop, near in _by_day(samples, parts):
+        fgm = (file for file in field.files if file.may_overlap(start - REACH, stop + REACH))
+        key = start, stage.short_hash, *fgm, *(each[:2] for each in near)
+        days[key] = (remembered or {}).get(key) or _one_day(stage, near, field, start, stop)
+        epoch, day_probability, day_inputs = days[key]
+        here, there = samples.matching(epoch)
+        used = (day_inputs[there] > 0) & alone.valid[here]
+        here, there = here[used], there[used]
+        probability[here, : len(REGIONS)], inputs[here] = day_probability[there], day_inputs[there]
+    if remembered is not None:
+        remembered.clear()
+        remembered.update(days)
     return replace(
         alone,
         models=tuple(replace(model, context=stage.short_hash) for model in alone.models),
@@ -66,14 +80,30 @@ def cached_predictions(
     return joined_predictions(samples, parts, field, choice, classes)
 
 
-def _evidence(parts: Sequence[Part], field: Field, start: int, stop: int) -> Evidence:
+def _by_day(samples: Samples, parts: Sequence[Part]) -> Iterator[tuple[int, int, list[Part]]]:
+    """Spans of a day that have samples, each with the parts in its reach."""
+    first, last = np.array([part.epoch[[0, -1]] for *_, part in parts]).T
+    days = samples.epoch // utc.DAY
+    for start in (days[runs(days)[0]] * utc.DAY).tolist():
+        near = (first < start + utc.DAY + REACH) & (last > start - REACH)
+        if near.any():
+            yield start, start + utc.DAY, [parts[index] for index in np.flatnonzero(near)]
+
+
+def _one_day(
+    stage: ContextStage, parts: Sequence[Part], field: Field, start: int, stop: int
+) -> tuple[Epochs, Floats, Array]:
     """On the files' own samples, so that it does not matter which samples were asked for."""
     epoch, _ = merge_epochs([part.epoch for *_, part in parts], [file.burst for file, *_ in parts])
-    samples = Samples(epoch[Samples(epoch).within(start - REACH, stop + REACH)])
+    samples = Samples(epoch[Samples(epoch).touching(start - REACH, stop + REACH)])
     probability = np.full((len(samples), len(REGIONS)), np.nan, np.float32)
     traits = np.full((len(samples), TRAITS), np.nan, np.float32)
     for *_, part in in_laying_order(parts):
         here, there = samples.matching(part.epoch)
         probability[here] = np.where(part.valid[:, None], part.probability, np.nan)[there]
         traits[here] = part.traits[there]
-    return Evidence(samples.epoch, probability, traits, field.means(samples.epoch))
+    evidence = Evidence(samples.epoch, probability, traits, field.means(samples.epoch))
+    if not len(samples):
+        return samples.epoch, probability, np.empty(0, np.int8)
+    own = samples.touching(start, stop + SAMPLE_NS)
+    return samples.epoch[own], stage.probability(evidence)[own], evidence.inputs[own]

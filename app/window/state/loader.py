@@ -5,7 +5,7 @@ from pathlib import Path
 
 from app.window.state.detail import DataDetail, PredictionDetail
 from classifier.models.catalogue import Choice, choose
-from classifier.prediction.joining import joined_predictions
+from classifier.prediction.joining import Remembered, joined_predictions
 from labeler.archive.files import DataFile, scan
 from labeler.archive.summaries import Source, Summary, files_of, is_cached, summarise
 from labeler.archive.timeline import Timeline, join, sources_of
@@ -55,6 +55,7 @@ class Loader:
         self._summaries: dict[Source, Summary] = {}
         self._parts: dict[tuple[DataFile, ModelId], Part] = {}
         self._choices: dict[str, Choice] = {}
+        self._context: Remembered = {}
         self._joined: object = None
         self._joined_parts: object = None
         self.data = DataDetail(join(1, {}))
@@ -106,7 +107,7 @@ class Loader:
         if joined_parts != self._joined_parts:
             samples, parts = timeline.samples, list(self._parts.values())
             predictions = (
-                joined_predictions(samples, parts, timeline.field, choice, classes)
+                joined_predictions(samples, parts, timeline.field, choice, classes, self._context)
                 if choice
                 else Predictions.on(samples, classes=classes)
             )

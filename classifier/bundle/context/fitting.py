@@ -22,7 +22,7 @@ from labeler.predictions.proposals import SHORTEST_VISIT
 _SCALED_WEIGHT: Final = 0.3
 _PASTED_WEIGHT: Final = 2.0
 _MIXED_WEIGHT: Final = 2.5
-_EXPECTED: Final = {
+_EXPECTED: Final[Weights] = {
     "magnetosphere": {
         "odds": 0.15,
         "odds alike": 0.85,

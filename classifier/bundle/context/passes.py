@@ -43,7 +43,8 @@ class Pass:
 
     @classmethod
     def load(cls, data: Path, name: str, predictor: Predictor) -> "Pass":
-        labelled, scales = real.load(data, [name]), _SCALES[:1]
+        labelled = real.load(data, [name])
+        scales: tuple[float, ...] = (1,)
         if name == real.AHMADI:
             # The windows have no times, so each stands alone, with no field and no speed.
             number = np.arange(len(labelled))

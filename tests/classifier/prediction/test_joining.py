@@ -136,3 +136,16 @@ def test_a_full_cache_changes_no_result(turn, monkeypatch):
         table, found = classifier.classify(turn), classifier.find_crossings(turn)
     pd.testing.assert_frame_equal(table, classifier.classify(turn))
     pd.testing.assert_frame_equal(found, classifier.find_crossings(turn))
+
+
+def test_the_window_renews_the_result_when_the_field_arrives(turn, tmp_path):
+    project, loader = tmp_path / "project", Loader()
+    labeler.new_project(project, turn)
+    wanted = Wanted(project, [turn], 1, None, "auto", DEFAULT_CLASSES, rescan=True, indexed=True)
+    table = classifier.classify(turn)
+    (turn / "mms1" / "fgm").rename(tmp_path / "fgm")
+    assert loader.load(wanted).predicted.predictions.context_inputs(9) == "ions and speed"
+    (tmp_path / "fgm").rename(turn / "mms1" / "fgm")
+    assert np.array_equal(
+        loader.load(wanted).predicted.predictions.probability, table[PROBABILITIES]
+    )
