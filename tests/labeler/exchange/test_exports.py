@@ -254,7 +254,11 @@ def test_astropy_finds_the_same_in_amda_text_as_in_the_votable(run, edited, tmp_
     declared = re.findall(r"Parameter \d+: id:\w+; name:(\w+);", "".join(ours.meta["comments"]))
     assert declared == theirs.colnames[2:]
     assert len(ours) > 3
-    assert list(map(tuple, ours.filled(""))) == list(map(tuple, theirs))
+    for texts, column in zip(ours.filled("").itercols(), theirs.itercols(), strict=True):
+        if column.dtype.kind == "f":
+            np.testing.assert_array_equal(texts.astype(float), np.ma.filled(column, np.nan))
+        else:
+            assert list(texts) == list(column)
 
 
 OTHER_READERS = """
@@ -286,6 +290,7 @@ for name in sys.argv[1:]:
     if name.endswith(".json"):
         import_json_file(name)
         open("again-" + name, "w").write(export_json(catalogue))
+    if name == "i.json":  # tscat writes no VOTable of events that lack a value, as crossings may.
         open("again-" + name + ".xml", "w", encoding="utf-8").write(export_votable_str(catalogue))
 print(json.dumps(found, default=str))
 """
