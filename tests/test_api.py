@@ -196,8 +196,16 @@ def test_results_are_those_of_the_commands(data, run, tmp_path):
         written = pd.read_csv(output)
         assert len(written) == len(table) > 0
         assert abs(pd.to_datetime(written["time"], utc=True) - table.index).max().value < 10**6
-        for name in {*written} & {*table} - {"earliest", "latest"}:
-            assert table[name].tolist() == pytest.approx(written[name].tolist(), abs=1e-3), name
+        for name in {*written} & {*table}:
+            ours, theirs = table[name], written[name]
+            if ours.dtype.kind == "M":
+                apart = abs(pd.to_datetime(theirs, utc=True) - ours.reset_index(drop=True))
+                assert theirs.isna().tolist() == ours.isna().tolist(), name
+                assert not (apart > pd.Timedelta("1ms")).any(), name
+            elif ours.dtype.kind == "f":
+                assert ours.tolist() == pytest.approx(theirs.tolist(), abs=1e-3, nan_ok=True), name
+            else:
+                assert ours.tolist() == theirs.astype(object).fillna("").tolist(), name
 
 
 @pytest.mark.parametrize("suffix", ["csv", "txt", "xml", "json"])
