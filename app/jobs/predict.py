@@ -3,6 +3,7 @@ from pathlib import Path
 from app.jobs.data import scan_again
 from app.jobs.reporter import Reporter
 from classifier.models.catalogue import choose
+from classifier.models.evidence import REACH
 from classifier.prediction.files import predict_files
 from labeler.archive.files import IonSlot
 from labeler.archive.timeline import nearest_first
@@ -22,7 +23,8 @@ def predict(
     """Put a model's predictions for the files of a span into the cache, those on screen first."""
     with Project(Path(project)) as opened:
         choice = choose(model, opened)
-    every_slot = scan_again(reporter, roots, probe).select(probe, *span).ion_slots
+    wider = span[0] - REACH, span[1] + REACH  # What the second stage looks at.
+    every_slot = scan_again(reporter, roots, probe).select(probe, *wider).ion_slots
     slots = nearest_first([slot for slot in every_slot if choice.candidates(slot)], *view)
     if not slots:
         raise LabelerError(

@@ -142,11 +142,11 @@ def _unlikeness(points: Floats, corrected: Floats, rows: Indices) -> Array:
 
 
 def _surer(probability: Floats, corrected: Indices) -> Mask:
-    """Predictions that are surer than the corrected ones: a near miss says nothing against them."""
+    """Predictions that are surer than most corrected ones. A near miss does not weaken them."""
     predicted, (second, best) = probability.argmax(axis=0), np.sort(probability, axis=0)[-2:]
     odds, bar = best / (second + 1e-30), np.full(len(probability), np.inf)
     for column in np.unique(predicted[corrected]):
-        bar[column] = np.quantile(odds[corrected][predicted[corrected] == column], 0.97)
+        bar[column] = np.median(odds[corrected][predicted[corrected] == column])
     return np.asarray(odds > bar[predicted])
 
 

@@ -56,7 +56,7 @@ class Predicting(QObject):
             changed.connect(self._look_soon)
         self._session.timeline_changed.connect(self._follow_data)
         self._session.models_changed.connect(self._start_over)
-        self._session.probe_requested.connect(self._stop_ahead)
+        self._probe = self._session.probe
 
     def _list_models(self) -> None:
         self.models.clear()
@@ -84,6 +84,7 @@ class Predicting(QObject):
             raise LabelerError(session.model_error)
         if not session.reading and not len(session.samples):
             raise LabelerError("There are no ion data to predict. Open dis-dist or dis-moms files.")
+        self._tried.append(self._near_view())  # So that Cancel leaves the machine quiet.
         self._start(EVERYTHING).succeeded.connect(partial(self._announce_ready, session.probe))
 
     def _start(self, span: Span) -> Job:
@@ -119,7 +120,10 @@ class Predicting(QObject):
             self._soon.start(_REST_MS)
 
     def _follow_data(self) -> None:
-        if not self._session.jobs.named("predict"):
+        if self._probe != self._session.probe:
+            self._probe = self._session.probe
+            self._stop_ahead()
+        elif not self._session.jobs.named("predict"):
             self._start_over()
 
     def _missing(self, first: int, stop: int, tried: list[Span]) -> int:
@@ -141,13 +145,16 @@ class Predicting(QObject):
             self._tried.pop()
         elif not self._missing(seen.start, seen.stop + _NEXT_PAGES, self._tried):
             return
-        last = min(seen.stop + _BATCH, len(session.samples)) - 1
-        span = view.start, max(int(session.samples.stop[last]), view.stop)
-        self._tried.append(span)
+        self._tried.append(span := self._near_view())
         slots = session.timeline.archive.select(session.probe, *span).ion_slots
         if any(session.choice.candidates(slot) for slot in slots):
             self._ahead = self._start(span)
             self._ahead.failed.connect(lambda: self._tried.append(EVERYTHING))
+
+    def _near_view(self) -> Span:
+        session, view = self._session, self._session.viewport
+        ahead = session.samples.stop[session.visible.stop :][:_BATCH]
+        return view.start, int(ahead[-1]) if len(ahead) else view.stop
 
     def _is_far_behind(self) -> bool:
         """Whether the job that runs would reach the view late, or never."""

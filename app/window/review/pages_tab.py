@@ -147,11 +147,13 @@ class PagesTab:
         draw_checked(painter, rect, columns, self._session.editor.checked())
 
     def _draw_frame(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
-        """Fade what Return would leave alone."""
-        if self._controller.in_view and (page := self._controller.page):
-            left, right = map(frame.x, page)
+        """Mark the page's ends and, in a close view, fade what Return would leave alone."""
+        if not (page := self._controller.page):
+            return
+        left, right = map(frame.x, page)
+        if self._controller.in_view and frame.stop - frame.start < 1.2 * (page[1] - page[0]):
             veil = theme.translucent(theme.background(), 0.6)
             painter.fillRect(QRectF(0, rect.top(), max(left, 0), rect.height()), veil)
             painter.fillRect(rect.adjusted(min(right, rect.width()), 0, 0, 0), veil)
-            painter.setPen(theme.rule())
-            painter.drawLines([QLineF(x, rect.top(), x, rect.bottom()) for x in (left, right)])
+        painter.setPen(theme.faint_foreground())
+        painter.drawLines([QLineF(x, rect.top(), x, rect.bottom()) for x in (left, right)])

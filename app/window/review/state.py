@@ -8,17 +8,14 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from app.window.state.background import single_shot
 from app.window.state.session import Session
 from labeler.arrays import Array
-from labeler.crossings.records import Search
 from labeler.labels.intervals import INTERVAL, Intervals, without
 from labeler.predictions.proposals import Proposals
-from labeler.project.history import Edit
 from labeler.project.review_store import Marks
 from labeler.review.assessment import Assessor, Basis
 from labeler.review.pages import visits_in
-from labeler.review.project_crossings import found_crossings, reviewed_crossings
 from labeler.review.spots import SPOT
 
-_Assessment = tuple[Proposals, Marks, Array, list[Array], Search]
+_Assessment = tuple[Proposals, Marks, Array, list[Array]]
 MODEL_TRACK: Final = "The model"
 AUDIT_TRACK: Final = "The audit"
 
@@ -27,7 +24,6 @@ class Review(QObject):
     """It follows each change within a moment."""
 
     proposals_changed = pyqtSignal()
-    crossings_changed = pyqtSignal()
     assessed = pyqtSignal()
     """After every assessment."""
     compared = pyqtSignal()
@@ -42,8 +38,6 @@ class Review(QObject):
         self.spots: Array = np.empty(0, SPOT)
         self.visits: list[Array] = []
         """What pages are cut by."""
-        self.search = self.unreviewed = Search()
-        """`search.crossings` are the crossings that stand, and `search.mixed` the mixed regions."""
         self.compared_track = ""
         self._disagreements: dict[int, Intervals] = {}
         self._handed_at = 0
@@ -53,7 +47,7 @@ class Review(QObject):
         self._thread, self._soon = session.background(), single_shot(session, self._assess)
         session.timeline_changed.connect(self._forget)
         session.labels_changed.connect(self.update)
-        session.history_moved.connect(self._follow_history)
+        session.history_moved.connect(self.update)
         session.predictions_changed.connect(self.update)
 
     @property
@@ -98,9 +92,8 @@ class Review(QObject):
         self.assessor = Assessor(self._session.timeline)
         self.proposals = self.marks = None
         if self._probe != self._session.probe:
-            self._probe, self.unreviewed = self._session.probe, Search()
+            self._probe = self._session.probe
             self.spots, self.visits = self.spots[:0], []
-            self._apply_verdicts()
             self.assessed.emit()
         self.proposals_changed.emit()
 
@@ -115,24 +108,13 @@ class Review(QObject):
             marks = snapshot.on(timeline.samples)
             spots = assessor.spots(proposals, marks, compared)
             visits = visits_in(timeline.samples, proposals.codes, marks)
-            return proposals, marks, spots, visits, found_crossings(timeline, proposals, marks)
+            return proposals, marks, spots, visits
 
         self._thread.submit(work, self._take)
 
     def _take(self, result: _Assessment) -> None:
         before = self.proposals
-        self.proposals, self.marks, self.spots, self.visits, self.unreviewed = result
+        self.proposals, self.marks, self.spots, self.visits = result
         if self.proposals is not before:
             self.proposals_changed.emit()
-        self._apply_verdicts()
         self.assessed.emit()
-
-    def _follow_history(self, edit: Edit) -> None:
-        if self._session.project.history.touched(edit, "verdicts"):
-            self._apply_verdicts()
-        self.update()
-
-    def _apply_verdicts(self) -> None:
-        stored = self._session.project.verdicts.of(self._probe)
-        self.search = reviewed_crossings(self.unreviewed, stored, self._session.timeline)
-        self.crossings_changed.emit()

@@ -191,6 +191,14 @@ def test_the_view_is_predicted_unasked_and_only_once(open_window, three_passes):
     assert not started
 
 
+def test_a_prediction_that_is_cancelled_does_not_start_again(open_window, three_passes):
+    person = open_window(three_passes[0])
+    person.choose("Predict the view and the next pages unasked")
+    person.qtbot.waitUntil(lambda: bool(person.session.jobs.named("predict")))
+    press(person, "Ctrl+.", "+")
+    assert (person.session.predictions.model < 0).all()
+
+
 def test_paging_by_stretches_never_skips_data(person):
     session, view = person.session, person.session.viewport
     for key in "][":
