@@ -29,6 +29,7 @@ _FULL_TRUST: Final = 0.5
 """The weight of an anchor in a class that was never corrected, where a checked sample has 1."""
 _HALVES_TRUST: Final = 20
 _APART: Final = 100
+_SURE_ODDS: Final = 100
 _PRIOR_SHIFT: Final = 5.0
 """The standard deviation of what is added to a log probability, before any correction."""
 
@@ -146,7 +147,9 @@ def _surer(probability: Floats, corrected: Indices) -> Mask:
     predicted, (second, best) = probability.argmax(axis=0), np.sort(probability, axis=0)[-2:]
     odds, bar = best / (second + 1e-30), np.full(len(probability), np.inf)
     for column in np.unique(predicted[corrected]):
-        bar[column] = np.median(odds[corrected][predicted[corrected] == column])
+        usual, highest = np.quantile(odds[corrected][predicted[corrected] == column], [0.5, 0.97])
+        # Where the model was sure and wrong, its being surer still proves little.
+        bar[column] = highest if usual >= _SURE_ODDS else usual
     return np.asarray(odds > bar[predicted])
 
 
