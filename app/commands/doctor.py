@@ -22,6 +22,7 @@ def doctor() -> None:
     import sqlite3
     from importlib import metadata
 
+    from classifier.models.devices import last_failure
     from labeler.archive.files import default_roots
     from labeler.output import why_unwritable
 
@@ -44,6 +45,8 @@ def doctor() -> None:
     screen = diagnosis.has_screen()
     line("OpenGL", _ask(_OPENGL) if screen else "not tried, as there is no screen")
     line("networks on", _ask(_DEVICE))
+    if last_failure().exists():
+        line("GPU failure", last_failure().read_text(encoding="utf-8"))
     for place in (folders.data, folders.cache, folders.settings, folders.logs):
         line(place.__name__, f"{place()}{' (READ-ONLY)' if why_unwritable(place()) else ''}")
     line("MMS files", ", ".join(map(str, default_roots())) or "no default folder; set MMS_DATA_DIR")
@@ -55,7 +58,7 @@ def _ask(program: str) -> str:
     """A broken driver may take its process down, so each is asked in one of its own."""
     command = [sys.executable, "-P", "-c", program]
     try:
-        done = subprocess.run(command, capture_output=True, errors="replace", timeout=120)
+        done = subprocess.run(command, capture_output=True, errors="replace", timeout=180)
     except subprocess.TimeoutExpired:
         return "NOT WORKING: it hung"
     last_error = done.stderr.strip().rpartition("\n")[2]

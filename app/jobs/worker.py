@@ -7,6 +7,7 @@ job that stays to answer them.
 
 import _thread
 import json
+import logging
 import os
 import sys
 import threading
@@ -74,6 +75,17 @@ def _job(name: str) -> Callable[..., object]:
     raise ValueError(f"There is no job '{name}'")
 
 
+class _GpuFailures(logging.Handler):
+    """Tells the window what a command would print."""
+
+    def __init__(self, reporter: Reporter) -> None:
+        super().__init__()
+        self._reporter = reporter
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._reporter.send("gpu-failed", record.getMessage())
+
+
 def _listen_until_input_closes(lines: BinaryIO, reporter: Reporter) -> None:
     for line in lines:
         if line.endswith(b"\n"):
@@ -91,6 +103,10 @@ def main() -> None:
         os.nice(5)  # The window comes first.
     # Python cannot shut down while a thread waits on sys.stdin itself.
     lines = os.fdopen(os.dup(0), "rb")
+    # On Windows, loading a library such as NumPy's waits for any read of descriptor 0 to end.
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+    logging.getLogger("classifier.gpu").addHandler(_GpuFailures(reporter))
     arguments = json.loads(lines.readline())
     threading.Thread(target=_listen_until_input_closes, args=(lines, reporter), daemon=True).start()
     try:

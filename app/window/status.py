@@ -18,6 +18,7 @@ from PyQt6.QtWidgets import (
 from app.window.state.background import single_shot
 from app.window.state.jobs import Job
 from app.window.state.session import Session
+from app.window.widgets import error_dialogs
 from app.window.widgets.text import plain_label, plain_tip
 from labeler import utc
 from labeler.classes import UNLABELLED
@@ -55,11 +56,18 @@ class StatusBar(QStatusBar):
         self._problems = QToolButton()
         self._problems.setAutoRaise(True)
         self._problems.clicked.connect(self.problems_asked)
+        self.gpu = QToolButton()
+        self.gpu.setAutoRaise(True)
+        self.gpu.setText("⚠ GPU not used")
+        self.gpu.clicked.connect(lambda: error_dialogs.tell(self, self._gpu_failure))
+        self._gpu_failure = ""
         for label in (self._cursor, self._selection, self._remark, self._labelled):
             label.setContentsMargins(6, 0, 6, 0)
         self.addWidget(self._cursor)
         self.addWidget(self._selection)
         self.addWidget(self._remark, 1)
+        self.addPermanentWidget(self.gpu)
+        self.gpu.hide()
         self.addPermanentWidget(self._problems)
         self.addPermanentWidget(self._labelled)
         self._forget = single_shot(self, self._show_home)
@@ -69,11 +77,21 @@ class StatusBar(QStatusBar):
         session.labels_changed.connect(self._show_cursor)
         session.problems_changed.connect(self._show_problems)
         session.status_message.connect(self._show_remark)
-        session.jobs.started.connect(lambda job: self.insertPermanentWidget(3, JobProgress(job)))
+        session.jobs.started.connect(self._watch)
         session.refreshed.connect(self._show_data)
         self._show_problems()
         self._show_home()
         self._show_selection()
+
+    def _watch(self, job: Job) -> None:
+        self.insertPermanentWidget(3, JobProgress(job))
+        job.gpu_failed.connect(self._show_gpu_failure)
+
+    def _show_gpu_failure(self, why: str) -> None:
+        self._gpu_failure = why
+        self.gpu.setToolTip(plain_tip(why))
+        self.gpu.show()
+        self._show_data()
 
     def _show_data(self) -> None:
         """Show the usual figures, less those whose room a long remark needs."""
@@ -83,7 +101,7 @@ class StatusBar(QStatusBar):
             self._cursor: bool(session.timeline.extent),
             self._selection: session.viewport.selection is not None,
         }
-        others = (self._problems, *self.findChildren(JobProgress))
+        others = (self.gpu, self._problems, *self.findChildren(JobProgress))
         taken = [each for each in others if not each.isHidden()] + [w for w in wanted if wanted[w]]
         room = self.width() - sum(max(w.sizeHint().width(), w.minimumWidth()) + 6 for w in taken)
         for label, shown in wanted.items():

@@ -11,6 +11,8 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # Otherwise the first model takes all of a GPU's memory, which others may be sharing.
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+# Otherwise a recent GPU multiplies with 10 bits of precision, and disagrees with the CPU.
+os.environ.setdefault("NVIDIA_TF32_OVERRIDE", "0")
 
 
 @contextmanager

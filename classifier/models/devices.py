@@ -1,35 +1,141 @@
-"""What the networks run on, and why not on a GPU that is there."""
+"""What the networks run on: a GPU for as long as it works, and otherwise the CPU."""
 
+import logging
 import os
 import platform
 import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
-from typing import Final
+from typing import Final, TypeVar
+
+from labeler import folders
+
+T = TypeVar("T")
 
 _PCI_DEVICES: Final = Path("/sys/bus/pci/devices")
 _NVIDIA, _DISPLAY_CONTROLLER = "0x10de", "0x03"
+_TRIAL: Final = ("-m", "classifier.models.gpu_trial")
+_TRIAL_SECONDS: Final = 90
+_LONGEST_CAUSE: Final = 300
 
 
-@dataclass(frozen=True)
+@dataclass
 class Device:
     name: str
     note: str = ""
     """Why a GPU that is present goes unused."""
+    gpu: bool = False
+    failed: bool = False
+    """The backend has a GPU, and must be kept from using it."""
 
     def __str__(self) -> str:
         return f"{self.name}. {self.note}" if self.note else self.name
 
 
+@cache
 def device_in_use() -> Device:
-    """This loads Keras."""
+    """The first call loads Keras and tries the GPU. The answer changes if that fails later."""
+    gpu = _first_gpu(_backend())
+    if not gpu:
+        return Device(_cpu(), why_no_gpu(_backend()))
+    device = Device(f"GPU ({gpu})", gpu=True)
+    if cause := _trial():
+        _move_to_cpu(device, f"failed a small test: {cause}")
+    return device
+
+
+def run(work: Callable[[], T]) -> T:
+    """Do the work on the GPU. If that fails, do it again on the CPU, like all work after it.
+
+    `work` must build the networks that it uses, as their weights stay where they were made.
+    """
     from classifier.models.backend import keras
 
-    backend = keras.backend.backend()
-    if gpu := _first_gpu(backend):
-        return Device(f"GPU ({gpu})")
-    return Device(f"CPU ({os.cpu_count()} cores)", why_no_gpu(backend))
+    device = device_in_use()
+    if device.gpu:
+        try:
+            return work()
+        except _backend_error() as error:
+            _move_to_cpu(device, f"failed: {_cause(str(error)) or type(error).__name__}")
+    if not device.failed:
+        return work()
+    with keras.device("cpu:0"):
+        return work()
+
+
+def needs_xla_off() -> bool:
+    """Keras turns XLA on for TensorFlow if there is any GPU. On the CPU that is much slower."""
+    return device_in_use().failed and _backend() == "tensorflow"
+
+
+def last_failure() -> Path:
+    """A file that says when and why a GPU last failed, if one ever did."""
+    return folders.logs() / "gpu-failure.txt"
+
+
+def _backend() -> str:
+    from classifier.models.backend import keras
+
+    return str(keras.backend.backend())
+
+
+def _backend_error() -> type[Exception]:
+    """What a failing device raises. Bad input and a person's Cancel raise something else."""
+    if _backend() == "tensorflow":
+        error: type[Exception] = import_module("tensorflow").errors.OpError
+        return error
+    return RuntimeError
+
+
+def _cpu() -> str:
+    return f"CPU ({os.cpu_count()} cores)"
+
+
+def _trial() -> str:
+    """Why a small convolution fails, or nothing. CUDA often aborts, so it has its own process."""
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", *_TRIAL],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+            timeout=_TRIAL_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return f"no answer in {_TRIAL_SECONDS} s"
+    if not done.returncode:
+        return ""
+    return _cause(done.stdout) or _cause(done.stderr) or "it crashed"
+
+
+def _cause(text: str) -> str:
+    """TensorFlow gives a stack first, then the cause, and then the name of the graph."""
+    lines = (line.partition("[[")[0].partition("[Op:")[0].strip() for line in text.splitlines())
+    telling = [line for line in lines if line and not line.startswith("Hint:")]
+    return telling[-1][:_LONGEST_CAUSE] if telling else ""
+
+
+def _move_to_cpu(device: Device, what_happened: str) -> None:
+    if not device.gpu:  # Another thread came first.
+        return
+    note = f"The {device.name} is not used, because it {what_happened.rstrip('.')}."
+    device.failed, device.gpu, device.name, device.note = True, False, _cpu(), note
+    if _backend() == "tensorflow":
+        # TensorFlow opens every GPU as it starts, even for work on the CPU. Later, it refuses this.
+        with suppress(RuntimeError):
+            import_module("tensorflow").config.set_visible_devices([], "GPU")
+    logging.getLogger("classifier.gpu").warning("%s The work goes on on the CPU.", note)
+    with suppress(OSError):
+        last_failure().parent.mkdir(parents=True, exist_ok=True)
+        when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime())
+        last_failure().write_text(f"{when}: {note}", encoding="utf-8")
 
 
 def _first_gpu(backend: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from classifier.models import networks
+from classifier.models import devices, networks
 from classifier.models.files import Model
 from classifier.models.inputs import Inputs, Ions, prepare
 from labeler.arrays import Floats, Mask
@@ -29,14 +29,22 @@ class Predictor:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        _, self._body = networks.fastest(networks.load(model))
+        self._bodies: dict[str, networks.Network] = {}
+        devices.run(self._body)
+
+    def _body(self) -> networks.Network:
+        """The network up to its embedding, loaded once for the device in use."""
+        device = devices.device_in_use().name
+        if device not in self._bodies:
+            _, self._bodies[device] = networks.fastest(networks.load(self.model))
+        return self._bodies[device]
 
     def predict(self, ions: Ions) -> Outputs:
         return self.run(prepare(self.model.card.recipe, ions))
 
     def run(self, inputs: Inputs) -> Outputs:
         """Like `predict`, for samples that already went through the model's recipe."""
-        embedding = networks.embed(self._body, inputs.values)
+        embedding = devices.run(lambda: networks.embed(self._body(), inputs.values))
         valid = inputs.valid & np.isfinite(embedding).all(axis=1)
         embedding[~valid] = 0
         kernel, bias = self.model.last_layer

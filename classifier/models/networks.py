@@ -6,6 +6,7 @@ from typing import Any, Final
 
 import numpy as np
 
+from classifier.models import devices
 from classifier.models.backend import keras
 from classifier.models.files import CLASSES, EMBEDDING, LOGITS, Model
 from classifier.models.inputs import RECIPES
@@ -17,6 +18,11 @@ layers, ops = keras.layers, keras.ops
 Tensor = Any
 Network = Any
 """A `keras.Model` from a recipe's values to logits."""
+
+_CPU_BATCH: Final = 2**19, 4096
+"""The most input values and samples in a batch: 2 MB, which stay in the processor's cache."""
+_GPU_BATCH: Final = 2**23, 2048
+"""32 MB, or one two-hour file."""
 
 
 def _paper(x: Tensor) -> Tensor:
@@ -139,13 +145,22 @@ def fastest(network: Network) -> tuple[Network, Network]:
             embedding = layer(embedding)
     else:
         values, embedding = network.input, network.get_layer(EMBEDDING).output
-    return keras.Model(values, last(embedding)), keras.Model(values, embedding)
+    whole, body = keras.Model(values, last(embedding)), keras.Model(values, embedding)
+    if devices.needs_xla_off():
+        whole.jit_compile = body.jit_compile = False
+    return whole, body
 
 
 def embed(body: Network, values: Floats) -> Floats:
-    """(N, D) embeddings, computed in batches of about 2 MB of input."""
-    step = min(2**19 // int(np.prod(values.shape[1:])), 4096)
+    """(N, D) embeddings. A GPU compiles again for each shape, so its batches are padded to one."""
+    on_gpu, shape = devices.device_in_use().gpu, values.shape[1:]
+    most_values, most_samples = _GPU_BATCH if on_gpu else _CPU_BATCH
+    step = min(most_values // int(np.prod(shape)), most_samples)
     embedding = np.empty((len(values), body.output_shape[1]), np.float32)
     for first in range(0, len(values), step):
-        embedding[first : first + step] = body.predict_on_batch(values[first : first + step])
+        batch = values[first : first + step]
+        count = len(batch)
+        if on_gpu and count < step:
+            batch = np.concatenate([batch, np.zeros((step - count, *shape), batch.dtype)])
+        embedding[first : first + step] = body.predict_on_batch(batch)[:count]
     return embedding

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
-from classifier.models import networks
+from classifier.models import devices, networks
 from classifier.models.backend import keras
 from classifier.models.files import LOGITS, Model, ModelCard, add_card, read_model
 from classifier.models.networks import ops
@@ -49,7 +49,24 @@ def train(
 
     A few of `rehearsal` join every batch, and count in no accuracy. Their targets have four more
     columns, for the regions: a probability there may go to any of that region's classes.
+
+    If a GPU fails, the run starts again on the CPU, and the callbacks count from 1 again.
     """
+    given = path, card, training, validation, settings, parent, rehearsal
+    return devices.run(lambda: _train(*given, on_step, on_epoch))
+
+
+def _train(
+    path: Path,
+    card: ModelCard,
+    training: Examples,
+    validation: Examples,
+    settings: Settings,
+    parent: Model | None,
+    rehearsal: Examples | None,
+    on_step: Callable[[int, int], None],
+    on_epoch: Callable[[EpochResult], None],
+) -> Model:
     keras.utils.set_random_seed(settings.seed)
     random = np.random.default_rng(settings.seed)
     if parent:
@@ -161,6 +178,7 @@ def _compile(network: networks.Network, card: ModelCard, settings: Settings, ste
         ),
         cross_entropy,
         weighted_metrics=[hits],
+        jit_compile=network.jit_compile,
     )
 
 

@@ -196,6 +196,7 @@ class TrainDialog(QDialog):
         )
         job.progressed.connect(self._advance)
         job.reported.connect(self._hear)
+        job.gpu_failed.connect(self._start_again)
         job.failed.connect(lambda text, _: setattr(self, "_failure", text))
         job.ended.connect(lambda: self._end(checkpoint, job.cancelled))
         self._bar.setRange(0, 0)
@@ -219,6 +220,11 @@ class TrainDialog(QDialog):
             self._results.append(EpochResult(**value))
             done = f"Epoch {len(self._results)} of at most {self._planned}."
             self.status.setText(f"{done} Best so far: {self._best()}.")
+        self._draw()
+
+    def _start_again(self, why: str) -> None:
+        self._results.clear()
+        self.device.setText(f"Device: CPU. {why}")
         self._draw()
 
     def _best(self) -> str:

@@ -20,6 +20,8 @@ class Job(QObject):
     reported = pyqtSignal(str, object)
     """The kind and value of anything else that the job sends."""
     problem_found = pyqtSignal(Problem)
+    gpu_failed = pyqtSignal(str)
+    """Why. The job goes on, on the CPU."""
     succeeded = pyqtSignal(object)
     failed = pyqtSignal(str, str)
     """What to tell the person, and the details."""
@@ -63,6 +65,9 @@ class Job(QObject):
                 self.progressed.emit(*value)
             elif kind == "problem":
                 self.problem_found.emit(Problem(Path(value[0]), value[1]))
+            elif kind == "gpu-failed":
+                logging.warning("%s: %s", self.title, value)
+                self.gpu_failed.emit(value)
             elif kind in ("done", "failed"):
                 self._outcome = kind, value
             else:
