@@ -16,7 +16,7 @@ from app.window.widgets import theme
 from labeler.classes import MSP, UNK
 from labeler.crossings.records import Crossing, Item, Kind, Verdict
 
-_MOST_LINES: Final = 30
+_MOST_LINES: Final = 12
 _REACH_PX: Final = 6
 
 

@@ -10,6 +10,7 @@ from PyQt6.QtGui import QMouseEvent, QPainter
 from app.window.crossings.state import CrossingState
 from app.window.crossings.track import CrossingTrack
 from app.window.shell import Shell
+from app.window.timeline.curves import CurveTrack
 from app.window.timeline.frame import Frame
 from app.window.timeline.track import LEFT_GUTTER
 from app.window.widgets import theme
@@ -73,8 +74,11 @@ class WindowEditor:
     def _draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         for _, side, span in self._shown():
             left, right = map(frame.x, span)
-            shade = QRectF(left, rect.top(), right - left, self._track.y() - rect.top())
-            painter.fillRect(shade, theme.translucent(theme.accent(), 0.16))
+            # Only over curves: a tint on the spectrogram would look like a step in the flux.
+            for track in self._plots.tracks:
+                if isinstance(track, CurveTrack) and track.isVisible():
+                    shade = QRectF(left, track.y(), right - left, track.size().height())
+                    painter.fillRect(shade, theme.translucent(theme.accent(), 0.16))
             bar = QRectF(left, self._track.y(), right - left, self._track.rows)
             painter.fillRect(bar, theme.translucent(theme.accent(), 0.35))
             for x in (left, right - 2):

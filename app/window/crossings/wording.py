@@ -86,11 +86,11 @@ def summary(item: Item) -> list[str]:
             _phrase(item, "coplanar {}°", ".0f", "theta_bn_coplanarity_deg"),
             _phrase(item, "shear {}°", ".0f", "shear_deg"),
             _phrase(item, "Mach {}", ".1f", "mach_alfven"),
-            _phrase(item, "{} nPa", ".1f", "pressure_npa"),
+            _phrase(item, "pressure {} nPa", ".1f", "pressure_npa"),
         ),
         _line(
             _phrase(item, "B {} → {} nT", ".1f", "b_up_nt", "b_down_nt"),
-            _phrase(item, "n {} → {} /cc", ".1f", "n_up_cc", "n_down_cc"),
+            _phrase(item, "n {} → {} cm⁻³", ".1f", "n_up_cc", "n_down_cc"),
         ),
     ]
     for name, window in zip(("upstream", "downstream"), item.windows, strict=True):
