@@ -62,6 +62,8 @@ class StatisticsView(LiveView):
         self._thread, self._asked = session.background(), slice(0)
         self._tally: Tally | None = None
         self.source = choice("What is counted", [LABELS, PREDICTIONS])
+        if (session.editor.codes == UNLABELLED).all() and (session.predictions.model >= 0).any():
+            self.source.setCurrentText(PREDICTIONS)
         self.scope = choice("Over what time", [EVERYTHING, VIEW, SELECTION])
         self.table, self.histograms = table(_COLUMNS), Histograms(self)
         self.table.setIndentation(0)

@@ -362,6 +362,8 @@ def test_return_in_the_orbits_boxes_sets_the_wind_and_accepts_no_proposal(person
 
 def test_statistics_follow_edits_and_pick_samples_out(person):
     shown, session = view(person, "Ctrl+4"), person.session
+    assert shown.source.currentText() == "Predictions"
+    shown.source.setCurrentText("Labels")
     person.window.labelling.paint(slice(0, 40), SW)
     person.wait()
     row = shown.table.topLevelItem(1)
