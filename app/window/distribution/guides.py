@@ -11,16 +11,21 @@ from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
 from app.window.distribution.displayed_sample import Shown
 from app.window.distribution.scene import BOX, LOG_ENERGY, Order, in_box
 from app.window.widgets import theme
-from app.window.widgets.chart import Colours, power_text
+from app.window.widgets.chart import Colours
 from labeler.analysis.velocity import look_angles
+from labeler.panels.scale import power_of_ten
 
 SUN, FIELD, FLOW, MARKED = "#e09a00", "#0aa5a5", "#2f8fff", "#22c55e"
 _RINGS_KM_S: Final = (50, 100, 200, 300, 400, 600, 800, 1500, 3000)
 _BOX_AXES: Final = (
     ("Azimuth", {-0.5: "−90°", 0.0: "0°", 0.5: "90°"}),
     ("Polar", {-0.667: "150°", 0.667: "30°"}),
-    ("eV", {float(np.interp(n, LOG_ENERGY, (-1, 1))): power_text(n) for n in (2, 3, 4)}),
+    ("eV", {float(np.interp(n, LOG_ENERGY, (-1, 1))): power_of_ten(n) for n in (2, 3, 4)}),
 )
+
+
+def _ring_step(limit_km_s: float) -> int:
+    return next(each for each in _RINGS_KM_S if 3.2 * each >= limit_km_s)
 
 
 class Guides:
@@ -81,6 +86,7 @@ class Guides:
 
     def draw_in_front(self, shown: Shown) -> None:
         if limit := self._order.limit_km_s:
+            self._name_rings(limit)
             self._draw_vectors(shown, limit)
             return
         for vector, colour, name in (
@@ -99,14 +105,17 @@ class Guides:
         painter, floor, limit = self._painter, self._order.floor, self._order.limit_km_s or 1
         turn = np.radians(np.arange(0, 360, 5))
         ring = np.column_stack([np.cos(turn), np.sin(turn), 0 * turn])
-        near = np.cross(self._order.rotation[0], [0, 0, 1])
-        step = next(each for each in _RINGS_KM_S if 3.2 * each >= limit)
+        step = _ring_step(limit)
         for speed in (limit, *np.arange(step, limit * 0.9, step)):
             painter.setPen(QPen(theme.translucent(self._colours.rule, 0.8), 1))
             painter.setBrush(theme.translucent(self._colours.rule, 0.1 if speed == limit else 0))
             painter.drawPolygon(QPolygonF(map(self._at, ring * speed / limit + [0, 0, floor])))
         for axis in np.eye(2):
             self._line([*-axis, floor], [*axis, floor], self._colours.rule)
+
+    def _name_rings(self, limit: float) -> None:
+        floor, step = self._order.floor, _ring_step(limit)
+        near = np.cross(self._order.rotation[0], [0, 0, 1])
         for speed in np.arange(step, limit + 1, step):
             place = self._at(near * speed / limit + [0, 0, floor]) + QPointF(0, 7)
             if speed + step > limit:

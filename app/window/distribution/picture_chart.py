@@ -19,9 +19,10 @@ from app.window.distribution.scene import Look, Scale
 from app.window.distribution.volume import Volume
 from app.window.state.session import Session
 from app.window.widgets import theme
-from app.window.widgets.chart import Chart, key_text, power_text
+from app.window.widgets.chart import Chart, key_text
 from labeler.analysis.velocity import PLANES, Plane, field_plane
 from labeler.ions import CHANNELS, DISTRIBUTION_FRAME
+from labeler.panels.scale import power_of_ten
 
 VELOCITY, BOX = "3D velocity space", "3D energy and angle"
 ANGLES, SKY, SPECTRUM = "Energy and angle", "Sky maps", "Spectrum"
@@ -141,7 +142,7 @@ class PictureChart(Chart):
             self._bar.axis.setLabel(scale.unit)
             self._bar.axis.resizeEvent()  # Centres the label.
             if scale.logarithmic:
-                ticks = [(at, power_text(at)) for at in np.arange(low, high + 1)]
+                ticks = [(at, power_of_ten(round(at))) for at in np.arange(low, high + 1)]
             else:
                 ticks = [(at, f"{at:.2g}".replace("-", "−")) for at in np.linspace(low, high, 5)]
             self._bar.axis.setTicks([ticks])

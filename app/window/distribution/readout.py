@@ -108,14 +108,12 @@ class Readout(QWidget):
             return "No prediction"
         if not predictions.valid[sample]:
             return "No valid data (UNK)"
-        tokens, alone = tokens_by_code(self._session.classes), predictions.alone
-        token, inputs = tokens[predictions.codes[sample]], predictions.context_inputs(sample)
-        if alone.codes[sample] != predictions.codes[sample]:
-            return (
-                f"Context makes it {token}; the network alone gives {tokens[alone.codes[sample]]}"
-            )
+        if (alone := predictions.alone.codes[sample]) != predictions.codes[sample]:
+            token = tokens_by_code(self._session.classes)[alone]
+            return f"Context changed the answer. The network alone gives {token}"
         name = predictions.models[predictions.model[sample]].name
-        return f"{name} gives {token}" + (f", from {inputs}" if inputs else "")
+        inputs = predictions.context_inputs(sample)
+        return f"Probabilities of '{name}'" + (f", from {inputs}" if inputs else "")
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         row = QRectF(_MARGIN, _MARGIN / 2, self.width() - 2 * _MARGIN, self._line)

@@ -108,7 +108,7 @@ class DistributionView(LiveView):
             form.addRow(title, slider)
         (holder := QWidgetAction(menu)).setDefaultWidget(sliders)
         menu.addAction(holder)
-        options = button("Options", "The quantity, single counts, the cut and the shells")
+        options = button("Options  ", "The quantity, single counts, the cut and the shells")
         options.setMenu(menu)
         options.setPopupMode(options.ToolButtonPopupMode.InstantPopup)
         return options

@@ -101,8 +101,8 @@ class Volume(pg.GraphicsWidget):  # type: ignore[misc]
             return
         (shown, order), chart, picture = self._drawn, self._chart, self.picture
         if chart.printing:
-            pixels = chart.renderer.render(self._order(shown, _PRINTED_SCALE))
-            picture = picture if pixels is None else _image(pixels)
+            pixels = chart.renderer.render(order := self._order(shown, _PRINTED_SCALE))
+            picture = QImage() if pixels is None else _image(pixels)
         painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
         )

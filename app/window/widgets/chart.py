@@ -14,8 +14,7 @@ from PyQt6.QtWidgets import QGraphicsTextItem
 
 from app.window.widgets import theme
 from labeler.arrays import Array
-
-_RAISED: Final = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+from labeler.panels.scale import power_of_ten
 
 
 @dataclass(frozen=True)
@@ -27,10 +26,6 @@ class Colours:
 
 
 _PAPER: Final = Colours(*map(QColor, ("white", "black", "#404040", "#909090")))
-
-
-def power_text(exponent: float) -> str:
-    return "10" + str(round(exponent)).translate(_RAISED)
 
 
 def key_text(entries: Iterable[tuple[str, QColor | str]], sign: str = "■") -> str:
@@ -65,7 +60,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.powers:
-            return [power_text(value) for value in values]
+            return [power_of_ten(round(value)) for value in values]
         return [f"{round(value, 9) + 0:.6g}".replace("-", "−") for value in values]
 
 
@@ -188,6 +183,7 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.printing = True
         try:
             self.restyle()
+            self.ci.layout.activate()  # The heading may have grown.
             yield
         finally:
             self.printing = False

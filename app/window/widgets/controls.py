@@ -107,6 +107,7 @@ def table(columns: list[str]) -> QTreeWidget:
     widget.setUniformRowHeights(True)
     widget.setFrameShape(widget.Shape.NoFrame)
     widget.setFont(theme.small_font())
+    widget.setViewportMargins(4, 0, 6, 0)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if header := widget.header():
         header.setStretchLastSection(False)

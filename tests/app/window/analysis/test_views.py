@@ -254,6 +254,7 @@ def test_zoomed_in_on_burst_data_every_view_shows_the_record_at_the_cursor(burst
         assert np.array_equal(shown.current.ions.psd, ions.distributions(number, number + 1).psd)
     visit(person, 40)
     assert (shown.chart.kind, np.ptp(shown.current.span)) == (SPECTRUM, 150e6)
+    visit(person, 3)
     person.press("Ctrl+5", "Ctrl+6")
     person.window.plots.grab()
     time = int(person.session.samples.centre[3])
