@@ -115,7 +115,8 @@ class Volume(pg.GraphicsWidget):  # type: ignore[misc]
         guides.draw_in_front(shown)
 
     def resizeEvent(self, event: object) -> None:
-        self._render()
+        if not self._chart.printing:
+            self._render()
 
     def mouseDragEvent(self, event: Any) -> None:
         event.accept()

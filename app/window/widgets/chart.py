@@ -188,6 +188,7 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         finally:
             self.printing = False
             self.restyle()
+            self.ci.layout.activate()
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         painter.setFont(theme.small_font())

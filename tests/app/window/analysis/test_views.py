@@ -213,6 +213,7 @@ def test_every_view_is_saved_for_print_on_white_and_says_if_it_is_simulated(
         image = QImage(str(save_for_print(person, tmp_path / "view.png")))
         assert image.width() > 1500
         assert np.median(pg.functions.ndarray_from_qimage(image)) == 255
+        person.wait()
         assert (pixels(shown) == before).mean() > 0.98
 
 
