@@ -87,7 +87,7 @@ def train(
         on_plan(plan)
 
     def record_epoch(result: EpochResult) -> None:
-        epochs.append(result)
+        epochs[result.number - 1 :] = [result]  # If a GPU fails, the run starts again.
         on_epoch(result)
 
     try:
