@@ -27,7 +27,7 @@ _STRONG_FIELD_NT: Final = 20
 _UNCLEAR: Final = 0.25
 """A probability of magnetosphere this near to a half is UNK, lest a slow drift make crossings."""
 _SHORT_VISIT: Final = 12
-_MIXED_SHARE: Final = 0.45
+_MIXED_SHARE: Final = 0.485
 """What each of the two sides gets of a mixed sample: under a half, so that it is UNK."""
 
 Weights = dict[str, dict[str, float]]
@@ -81,9 +81,7 @@ class ContextStage:
                 total = np.full(len(rows), weights[BIAS], np.float32)
                 for feature, values in features.items():
                     if feature in weights:
-                        total += np.float32(weights[feature]) * np.where(
-                            values == values, values, 0
-                        )
+                        total += weights[feature] * np.where(np.isnan(values), 0, values)
                 np.copyto(log_odds, total, where=rows)
         return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
@@ -92,9 +90,7 @@ def _among_wind(evidence: Evidence) -> Mask:
     """Where there can be no magnetosphere: in a weak field beside the wind, or else amid wind."""
     both_sides, one_side = (fraction > _MUCH_WIND for fraction in evidence.wind_around)
     strength = evidence.field.strength_nt
-    return np.asarray(
-        np.where(np.isnan(strength), both_sides, one_side & (strength < _STRONG_FIELD_NT))
-    )
+    return np.where(np.isnan(strength), both_sides, one_side & (strength < _STRONG_FIELD_NT))
 
 
 def _sparing_visits(mixed: Mask, first: Indices, stop: Indices) -> Mask:
@@ -108,6 +104,6 @@ def _as_mixture(sides: Floats, at_shock: Mask) -> Floats:
     """Nearly even odds for the sheath and its neighbour, still leaning the way that they did."""
     upstream, sheath, inside = sides
     lean = np.where(at_shock, upstream, inside) - sheath
-    sheath, other = _MIXED_SHARE - 0.04 * lean, _MIXED_SHARE + 0.04 * lean
+    sheath, other = _MIXED_SHARE - 0.01 * lean, _MIXED_SHARE + 0.01 * lean
     rest = 1 - 2 * _MIXED_SHARE
     return np.stack([np.where(at_shock, other, rest), sheath, np.where(at_shock, rest, other)])
