@@ -37,7 +37,8 @@ _EXPECTED: Final[Weights] = {
 }
 """What physics suggests for the weights, by question; others are 0. The fit is pulled towards
 these, and keeps their signs (plus for a 0), because a few days could give any."""
-_PULL: Final = 20.0
+_PULL: Final = 40.0
+"""Strong, since neighbouring samples say much the same, and each network sees the same days."""
 _FIXED: Final = {("magnetosphere", BIAS), ("magnetosphere", "odds")}
 """The passes hold too few magnetopauses to say how common one is, or how far to trust a sample."""
 
