@@ -1,5 +1,6 @@
 """Light and dark colours. Widgets read them from the application's palette."""
 
+import gc
 from typing import Final
 
 from PyQt6.QtCore import QLocale, QSettings, Qt
@@ -70,6 +71,9 @@ def apply() -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(("#a0a6b0", "#626974")[dark]))
     # Numbers are typed and shown as they are in the files, whatever the desktop's locale.
     QLocale.setDefault(QLocale.c())
+    if application.allWidgets():
+        # A closed window's plots leave menus behind. Freed while Qt restyles them, they crash it.
+        gc.collect()
     application.setStyle("Fusion")
     application.setPalette(palette)
     application.setStyleSheet(_STYLE + _DARK_STYLE if dark else _STYLE)
