@@ -52,7 +52,7 @@ def test_own_classes_go_all_the_way(open_window, real_data, run, tmp_path):
         ("LOBE", "Lobes <b>&", "7", MSP),
     ]
     assert [each.token for _, each in session.predicted.known] == ["SW", "IF", "MSH", "MSP"]
-    unseen_day = utc.parse("2017-07-15 00:00"), utc.parse("2017-07-15 00:10")
+    unseen_day = utc.parse("2017-07-15 00:00"), utc.parse("2017-07-15 00:25")
     for key, painted in (("6", [*spans(TAUGHT[PS]), unseen_day]), ("7", spans(TAUGHT[LOBE]))):
         for span in painted:
             session.viewport.select(span)
