@@ -19,7 +19,7 @@ FIGURES_HEADING: Final = "## Figures\n\n"
 cli = typer.Typer(help=__doc__, add_completion=False, pretty_exceptions_enable=False)
 
 Data = Annotated[
-    Path, typer.Argument(exists=True, file_okay=False, help="The real files: see docs/models.md.")
+    Path, typer.Argument(exists=True, file_okay=False, help="See resources/models/README.md.")
 ]
 Names = Annotated[list[str] | None, typer.Argument(help="By default, all three models.")]
 Folds = Annotated[Path, typer.Argument(file_okay=False, help="The folder of the folds' models.")]

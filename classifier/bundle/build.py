@@ -51,11 +51,11 @@ FOLD_PLANS: Final = {
     name: replace(
         plan,
         settings=replace(plan.settings, epochs=max(plan.settings.epochs // 2, 1)),
-        twin_epochs=plan.twin_epochs // 2,
+        twin_epochs=plan.twin_epochs // 3,
     )
     for name, plan in PLANS.items()
 }
-"""The models of cross-validation train half as long."""
+"""The models of cross-validation train for fewer epochs."""
 
 
 def fold_path(folder: Path, architecture: str, fold: int) -> Path:

@@ -110,7 +110,7 @@ def card_figures(bundled: Predictor, folds: Iterable[Predictor], data: Path) -> 
     return (
         f"For the file whose SHA-256 begins {bundled.model.hash[:12]}. Real spectra are {kind}. "
         "All figures are\npercentages, and a class's column is recall / precision. "
-        "[The manual](../../docs/models.md#how-they-are-measured)\ngives the method.\n"
+        "[The README](README.md#how-they-are-measured)\ngives the method.\n"
     ) + "".join(f"\n### {title}\n\n{table}\n" for title, table in sections.items())
 
 
