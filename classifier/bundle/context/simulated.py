@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Final
 
+import numpy as np
+
 from classifier import simulator
 from classifier.bundle.context.figures import CLASS_COLUMNS, agreement, percent, table
 from classifier.bundle.context.passes import mixtures
@@ -34,8 +36,8 @@ def _rows() -> Iterator[tuple[str, ...]]:
             truth = simulator.write_archive(
                 Path(folder), start, 720, seed=_SEED, products=["dis-moms"], conditions=conditions
             )
-            month = next(Batch.plan(scan([Path(folder)]), choose()).run())
-        true = truth.codes[: len(month.samples)]
+            [month] = Batch.plan(scan([Path(folder)]), choose(), start, start + 30 * utc.DAY).run()
+        true = truth.codes[np.searchsorted(truth.epoch, month.samples.epoch)]
         both = {"The network alone": month.predictions.alone, "Context": month.predictions}
         for source, predictions in both.items():
             codes = propose(month.samples, predictions).codes
