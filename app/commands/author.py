@@ -4,8 +4,12 @@ import typer
 
 
 def author(
-    name: Annotated[str | None, typer.Option(help="By default, your login name.")] = None,
-    affiliation: Annotated[str | None, typer.Option(help="Such as your institute.")] = None,
+    name: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="By default, your login name.")
+    ] = None,
+    affiliation: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Such as your institute.")
+    ] = None,
 ) -> None:
     """Show or set the name and affiliation that your labels and exports carry."""
     from labeler import identity

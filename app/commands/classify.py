@@ -23,7 +23,7 @@ def classify(
             "--output",
             "-o",
             metavar="OUT",
-            help="A .csv file, a .cdf file, or a folder for a CDF a month.",
+            help="A .csv file, a .cdf file, or a folder for one CDF per month.",
         ),
     ],
     paths: DataPaths = None,
@@ -36,7 +36,12 @@ def classify(
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Predict the plasma region of every sample. Run it again to resume."""
+    """Predict the plasma region of every sample. Run it again to resume.
+
+    A sample with no valid data is UNK, with 0.25 for each region. With auto, a moments file is used
+    where a distribution file is damaged. If real and simulated files are mixed, the simulated ones
+    are named and left out. Monthly files have names like mms1_regions_l3_201712.cdf.
+    """
     from classifier.prediction.batch import Batch
     from classifier.prediction.cluster import cluster_predictor
     from classifier.prediction.files import predict_here

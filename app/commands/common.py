@@ -31,7 +31,7 @@ ModelName = Annotated[
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")]
 Start = Annotated[str | None, typer.Option(metavar="UTC", help="Such as '2017-12-14 18:30'.")]
-Stop = Annotated[str | None, typer.Option(metavar="UTC", help="The end, exclusive.")]
+Stop = Annotated[str | None, typer.Option(metavar="UTC", help="The end, which is not included.")]
 Probe = Annotated[
     int | None, typer.Option(min=1, max=4, metavar="N", help="The spacecraft, 1 to 4.")
 ]

@@ -22,7 +22,7 @@ def compare(
     ],
     level: Annotated[
         Literal["classes", "regions", "coarse"],
-        typer.Option(help="regions joins own classes to their parents; coarse also IF to SW."),
+        typer.Option(help="regions counts own classes as their parents; coarse also IF as SW."),
     ] = "classes",
     start: Start = None,
     stop: Stop = None,

@@ -51,7 +51,7 @@ def crossings(
     ] = 0,
     overwrite: Overwrite = False,
 ) -> None:
-    """List bow-shock and magnetopause crossings with their physics, classifying as needed."""
+    """List bow-shock and magnetopause crossings with their plasma values. Predicts if needed."""
     from classifier.workflows.crossings import Searcher, visit_length
     from labeler.crossings.records import Kind
     from labeler.crossings.tables import Rows, companions

@@ -35,7 +35,9 @@ def evaluate(
     reserved: Annotated[
         bool, typer.Option("--reserved", help="Only the days that are reserved for testing.")
     ] = False,
-    by_month: Annotated[bool, typer.Option("--by-month", help="Add a line a month.")] = False,
+    by_month: Annotated[
+        bool, typer.Option("--by-month", help="Add a line for each month.")
+    ] = False,
     start: Start = None,
     stop: Stop = None,
     probe: Probe = None,

@@ -32,7 +32,8 @@ def export(
         typer.Option(
             "--format",
             metavar="NAME",
-            help="istp, paper, dataset, csv, amda, votable or sciqlop. By default, as the suffix.",
+            help="istp, paper, dataset, csv, amda, votable or sciqlop. "
+            "By default, the suffix decides.",
         ),
     ] = None,
     labels: Annotated[
@@ -50,16 +51,16 @@ def export(
         bool, typer.Option("--crossings", help="List the crossings, not the intervals.")
     ] = False,
     keep_gaps: Annotated[
-        bool, typer.Option("--keep-gaps", help="List intervals whole, across gaps in the data.")
+        bool, typer.Option("--keep-gaps", help="Do not cut intervals at gaps in the data.")
     ] = False,
     balanced: Annotated[
-        bool, typer.Option("--balanced", help="A dataset with the classes evened out.")
+        bool, typer.Option("--balanced", help="A dataset with equal numbers of each class.")
     ] = False,
     split: Annotated[
         str, typer.Option(metavar="A/B/C", help="A dataset's training, validation and test parts.")
     ] = "70/15/15",
     seed: Annotated[
-        int, typer.Option(min=0, metavar="N", help="Of a balanced dataset's draw.")
+        int, typer.Option(min=0, metavar="N", help="Decides which samples --balanced draws.")
     ] = 0,
     overwrite: Overwrite = False,
 ) -> None:

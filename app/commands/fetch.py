@@ -18,7 +18,7 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what would be
 
 def fetch(
     start: Annotated[str, typer.Argument(metavar="START", help="UTC, such as 2017-12-14.")],
-    stop: Annotated[str, typer.Argument(metavar="STOP", help="The end, exclusive.")],
+    stop: Annotated[str, typer.Argument(metavar="STOP", help="The end, which is not included.")],
     folder: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="DIR", help="By default, pyspedas's data folder."),
@@ -30,7 +30,7 @@ def fetch(
         ),
     ] = None,
     products: Annotated[
-        str, typer.Option(metavar="LIST", help="Any of these three.")
+        str, typer.Option(metavar="LIST", help="Any of dis-dist, dis-moms and fgm.")
     ] = "dis-dist,dis-moms,fgm",
     moments_only: Annotated[
         bool,
@@ -40,7 +40,20 @@ def fetch(
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
-    """Download MMS files from the Science Data Center, or SPDF. Run it again to resume."""
+    """Download MMS files from the Science Data Center, or SPDF. Run it again to resume.
+
+    A file is skipped if you have a complete copy of the same or a newer version. An incomplete copy
+    in the download folder is replaced. A new file gets its name only after its size and checksum
+    are tested.
+
+    It uses at most 3 connections. After an error it tries again in 1, 5, 20 and 60 s, and then asks
+    SPDF. If a server asks it to wait, it does so, for up to an hour. A server's list may have up to
+    100 MB, and a file up to 4 GB.
+
+    To use a mirror, set MMS_LABELER_SDC_URL, MMS_LABELER_SPDF_URL or, for reproduce,
+    MMS_LABELER_PAPER_URL. Or set sdc, spdf or paper under [addresses] in download.ini, in the
+    settings folder. The value off turns a service off. HTTPS_PROXY and REQUESTS_CA_BUNDLE work too.
+    """
     from labeler import utc
     from labeler.archive.files import DIST, default_roots
     from labeler.download.order import Order

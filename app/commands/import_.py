@@ -68,7 +68,25 @@ def import_labels(
     probe: ImportProbe = None,
     dry_run: DryRun = False,
 ) -> None:
-    """Bring a file's labels into a project, as one step that the window can undo."""
+    """Bring a file's labels into a project, as one step that the window can undo.
+
+    The roles of columns are start, stop, date, clock, range, duration, label, probe, note, metadata
+    and other. Cells may be separated by commas, semicolons, tabs, bars or spaces. Titles above the
+    headings, empty rows and lines that begin with # or % are skipped. In a workbook, the sheet with
+    the most times is read.
+
+    Times may be ISO 8601, '5 Jan 2019 4:00 PM', 05.01.2019, 2019-005, 1930 beside a date, Unix time
+    or TT2000. With one date for both, a stop may be up to 12 hours after its start, past midnight.
+    05/01/2019 is refused, unless another row shows the order of day and month. Labelled rows that
+    have one time each, under 5 s apart, are samples.
+
+    Where the file agrees with your labels, yours stay, unless they were accepted in bulk or only
+    the file's are checked. Classes that the file defines are added, and stay after an undo.
+
+    A list may have 500 MB, 2,000,000 rows, 500 columns, 60,000,000 cells, and 600 lines above its
+    headings. A cell may have 131,072 characters, and a note 10,000. A VOTable must be one TABLEDATA
+    table. A CDF may have 20,000,000 records.
+    """
     from labeler.exchange.formats.rows import Reading
     from labeler.exchange.importing import ImportPlan
     from labeler.project.project import Project

@@ -22,7 +22,7 @@ def merge(
     ],
     prefer: Annotated[
         Side | None,
-        typer.Option(help="Settle every conflict this way. By default they are kept for review."),
+        typer.Option(help="Who wins every conflict. By default they are kept for review."),
     ] = None,
     label: Label = "",
     columns: Columns = "",
@@ -30,7 +30,7 @@ def merge(
     probe: ImportProbe = None,
     dry_run: DryRun = False,
 ) -> None:
-    """Add a colleague's labels and notes, with their authorship, and show the conflicts."""
+    """Add a colleague's labels and notes, with their authors, and show the conflicts."""
     from labeler.exchange.formats.rows import Reading
     from labeler.exchange.importing import ImportPlan
     from labeler.project.project import Project

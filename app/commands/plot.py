@@ -35,14 +35,14 @@ def plot(
         typer.Option(case_sensitive=False, help="One page for the range, or for each of these."),
     ] = Per.RANGE,
     minutes: Annotated[
-        float, typer.Option(min=0.1, max=720, help="On either side of a crossing.")
+        float, typer.Option(min=0.1, max=720, help="Before and after each crossing.")
     ] = 5,
     panels: Annotated[
         str | None,
         typer.Option(
             metavar="NAMES",
-            help="From the top, with commas: field, ions, fluctuation, cone, clock, density, speed,"
-            " velocity, temperature, beta, probabilities, network, labels.",
+            help="From top to bottom, with commas between: field, ions, fluctuation, cone, clock,"
+            " density, speed, velocity, temperature, beta, probabilities, network, labels.",
             show_default="those that a new window shows",
         ),
     ] = None,

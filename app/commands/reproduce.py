@@ -42,7 +42,27 @@ def reproduce(
 ) -> None:
     """Repeat the paper: train on November and December 2017 in turn, and test on the other.
 
-    Run it again to resume.
+    Run it again to resume. Training then continues from its best epoch with a new optimiser, so the
+    weights differ a little from those of an unbroken run. FOLDER/run-* gets the two models,
+    report.txt and report.json.
+
+    It may differ from the paper in these ways.
+
+    Data: it uses the newest version. The labels were made on version 3.3.0, so each sample takes
+    the label that holds its centre.
+
+    Training sets: they are drawn with replacement, with weights SW 0.25, IF 1, MSH 0.3 and MSP 1,
+    as in the authors' code. The draws are 10% of November, and 15% of December (inferred from
+    table 2). That gives each count of table 2 within 4%.
+
+    Input: each sample is scaled alone, as the paper says. The authors' code scales a whole file.
+
+    Training: batches have 32 samples; the paper names no size. The epoch with the best loss on a
+    random fifth of the training set is calibrated and scored. A top probability under 0.5 counts as
+    an error.
+
+    The bundled models are scored too. They learned from some spectra without dates, which may lie
+    in these months.
     """
     from classifier.reproduce import comparison
     from classifier.reproduce.datasets import Datasets

@@ -10,7 +10,9 @@ def reserve(
     days: Annotated[
         list[str] | None, typer.Argument(metavar="DAY", help="UTC days, such as 2017-12-14.")
     ] = None,
-    release: Annotated[bool, typer.Option("--release", help="Free these days again.")] = False,
+    release: Annotated[
+        bool, typer.Option("--release", help="Allow training on these days again.")
+    ] = False,
 ) -> None:
     """List the days that are kept for testing, or add to them. No training uses them."""
     from labeler.api.reserving import reserve_days

@@ -13,11 +13,11 @@ def restore(
         Path | None,
         typer.Option(
             metavar="FILE",
-            help="One from the project's backups folder. By default, the newest sound one.",
+            help="One from the project's backups folder. By default, the newest good one.",
         ),
     ] = None,
 ) -> None:
-    """Put a backup in the place of a damaged project file, which is kept beside it."""
+    """Replace a damaged project file with a backup. The damaged file is kept."""
     from labeler.project import backups
     from labeler.project.database import DamagedProject
     from labeler.project.project import Project, file_of

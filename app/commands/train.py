@@ -47,16 +47,23 @@ def train(
         ),
     ] = False,
     epochs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="At most this many.")
+        int | None, typer.Option(min=1, metavar="N", help="Stop after this many at the latest.")
     ] = None,
-    samples: Annotated[int, typer.Option(help="Draw at most about this many.")] = 25_000,
+    samples: Annotated[
+        int, typer.Option(help="Use at most about this many, 200 to 200,000.")
+    ] = 25_000,
     seed: Annotated[int, typer.Option(help="The same seed gives the same model.")] = 0,
     start: Start = None,
     stop: Stop = None,
     probe: Probe = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Train a model on a project's labels, and keep it in the project too."""
+    """Train a model on a project's labels, and keep it in the project too.
+
+    Each segment gives samples in proportion to its length, and rare classes are weighted up to ten
+    times. Validation uses the longest blocks that the labels allow: days, two hours, 20 minutes, or
+    the last fifth of each class. The file is written after each best epoch, so Ctrl+C loses little.
+    """
     from classifier.evaluation.report import percent
     from classifier.training.settings import TrainingRequest
     from classifier.workflows import training
