@@ -42,7 +42,7 @@ def test_each_command_has_help_and_is_in_the_manual(run, name):
     status, out, _ = run(name, "--help")
     assert (status, "Usage" in out) == (0, True)
     assert not re.search(r"<[a-z]\w|\{[A-Z]", out)
-    assert f"| `{name}" in (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
+    assert f"`{name}`" in (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
 
 
 def test_the_list_of_commands_has_whole_summaries_and_a_version(run):
