@@ -25,6 +25,8 @@ KM_S_PER_ROOT_EV: Final = 13.8411
 SIMULATED_ATTRIBUTE: Final = "Simulated"
 """The global CDF attribute that marks every file made from simulated data."""
 
+_NEXT_AZIMUTH: Final = np.roll(np.arange(SHAPE[2]), -1)
+
 
 def in_solar_wind_mode(energy_ev: Floats) -> Mask:
     """Which of (N, 32) energy tables are of FPI's solar-wind mode, which skips the low energies."""
@@ -71,36 +73,38 @@ class Distributions:
         """Differential energy flux of every cell, in keV/(cm^2 s sr keV)."""
         return self.psd * self.flux_per_psd()[:, :, None, None]
 
-    def azimuth_widths_deg(self) -> Floats:
-        """(N, 32) widths of the azimuth bins: half way to each neighbour, but not across a hole."""
-        after = np.abs((np.roll(self.phi_deg, -1, axis=1) - self.phi_deg + 180) % 360 - 180)
-        before = np.roll(after, 1, axis=1)
-        return np.asarray((np.minimum(before, 4 * after) + np.minimum(after, 4 * before)) / 2)
+    def azimuth_bins_deg(self) -> tuple[Floats, Floats]:
+        """Centres and widths: (N, 32) each, or (1, 32) where all samples have the same bins.
+
+        A bin reaches half way to each neighbour, but not across a hole.
+        """
+        phi = self.phi_deg[:1] if (self.phi_deg == self.phi_deg[:1]).all() else self.phi_deg
+        after = np.abs((phi[:, _NEXT_AZIMUTH] - phi + 180) % 360 - 180)
+        before = after[:, _NEXT_AZIMUTH - 2]
+        return phi, (np.minimum(before, 4 * after) + np.minimum(after, 4 * before)) / 2
 
     def on_even_azimuths(self) -> "Distributions":
         """The same ions in 32 equal azimuth bins from 0 to 360 degrees, where bins are uneven."""
-        widths = self.azimuth_widths_deg()
-        uneven = np.flatnonzero(_are_uneven(widths))
-        if not len(uneven):
+        phi, widths = self.azimuth_bins_deg()
+        if not (uneven := _are_uneven(widths)).any():
             return self
         step = 360 / SHAPE[2]
         even = (np.arange(SHAPE[2], dtype=np.float32) + 0.5) * step
-        apart = (self.phi_deg[uneven, :, None] - even + 180) % 360 - 180
-        half = widths[uneven, :, None] / 2
+        apart, half = (phi[:, :, None] - even + 180) % 360 - 180, widths[:, :, None] / 2
         overlap = (np.minimum(apart + half, step / 2) - np.maximum(apart - half, -step / 2)).clip(0)
-        psd, phi = self.psd.copy(), self.phi_deg.copy()
-        psd[uneven], phi[uneven] = self.psd[uneven] @ (overlap / step)[:, None], even
-        return replace(self, phi_deg=phi, psd=psd)
+        psd = (self.psd.reshape(len(self.psd), -1, SHAPE[2]) @ (overlap / step)).reshape(-1, *SHAPE)
+        np.copyto(psd, self.psd, where=~uneven[:, None, None, None])
+        return replace(self, phi_deg=np.where(uneven[:, None], even, self.phi_deg), psd=psd)
 
     def spectra(self) -> Spectra:
         """The solid-angle-weighted mean over the sky, as the moments files define it."""
-        weight = np.repeat(np.sin(np.radians(self.theta_deg)), SHAPE[2])
-        # A product for each sample: one large one wakes threads of the BLAS, which then spin.
-        mean_psd = self.psd.reshape(-1, CHANNELS, weight.size) @ (weight / weight.sum())
-        widths = self.azimuth_widths_deg()
-        if (uneven := _are_uneven(widths)).any():
-            rings = (weight[:: SHAPE[2]] / weight[:: SHAPE[2]].sum()) @ self.psd[uneven]
-            share = widths[uneven] / widths[uneven].sum(axis=1, keepdims=True)
-            mean_psd[uneven] = np.einsum("nep,np->ne", rings, share)
-        flux = mean_psd * self.flux_per_psd()
-        return Spectra(self.epoch, self.energy_ev, flux.astype(np.float32))
+        _, widths = self.azimuth_bins_deg()
+        widths[~_are_uneven(widths)] = 1
+        weight = np.sin(np.radians(self.theta_deg))[:, None] * widths[:, None]
+        weight = weight.reshape(-1, SHAPE[1] * SHAPE[2], 1)
+        with np.errstate(all="ignore"):
+            weight /= weight.sum(axis=1, keepdims=True)
+            # A product for each sample: one large one wakes threads of the BLAS, which then spin.
+            mean_psd = self.psd.reshape(-1, CHANNELS, weight.shape[1]) @ weight
+            flux = mean_psd[..., 0] * self.flux_per_psd()
+        return Spectra(self.epoch, self.energy_ev, flux.astype(np.float32, copy=False))

@@ -194,11 +194,14 @@ _AZIMUTH_POOL: Final = np.roll(
 def _compact(ions: Distributions) -> Floats:
     """(energy, theta, phi, 2): the flux of a coarse sky, and beside it the mean over the sky."""
     count = len(ions.epoch)
-    polar = np.repeat(np.eye(SKY[0], dtype=np.float32), SHAPE[1] // SKY[0], axis=1)
-    polar *= np.sin(np.radians(ions.theta_deg))
+    polar = np.sin(np.radians(ions.theta_deg)).reshape(SKY[0], -1)
     band = polar.sum(axis=1, keepdims=True)
-    bands = (polar / band) @ ions.psd
-    cells = (bands.reshape(count, -1, SHAPE[2]) @ _AZIMUTH_POOL).reshape(count, CHANNELS, -1)
+    # Each band's cells lie together in memory, so one product pools both angles.
+    pool = ((polar / band)[:, :, None, None] * _AZIMUTH_POOL).reshape(SKY[0], -1, SKY[1])
+    bands = ions.psd.reshape(count, CHANNELS, SKY[0], -1).swapaxes(1, 2)
+    cells = np.empty((count, CHANNELS, *SKY), np.float32)
+    np.matmul(bands, pool, out=cells.swapaxes(1, 2))
+    cells = cells.reshape(count, CHANNELS, -1)
     solid_angle = np.repeat(band / (band.sum() * SKY[1]), SKY[1], axis=0)
     flux = np.concatenate([cells, cells @ solid_angle], axis=2)
     flux *= ions.flux_per_psd()[:, :, None]

@@ -29,7 +29,7 @@ from labeler.arrays import Epochs, Floats
 from labeler.errors import Problem
 from labeler.ions import Distributions
 from labeler.output import WriteError
-from labeler.predictions.predictions import TRAITS, FilePredictions, Part, is_predicted
+from labeler.predictions.predictions import FilePredictions, Part, is_predicted
 
 if TYPE_CHECKING:
     from classifier.models.inference import Predictor
@@ -220,27 +220,26 @@ def _cached(file: DataFile, model: Model) -> FilePredictions:
 
 def _read(file: DataFile, model: Model, spare: deque[Floats] | None = None) -> _Read:
     recipe = model.card.recipe
-    with IonFile(file, whole=True) as ions:
+    with IonFile(file) as ions:
         if file.product != DIST:
             spectra, moments = ions.spectra_and_moments()
-            inputs, traits = prepare(recipe, spectra), ion_traits(spectra, moments)
+            inputs = prepare(recipe, spectra)
         elif not RECIPES[recipe].per_sample:
             whole = ions.distributions(0, len(ions))
-            inputs, traits = prepare(recipe, whole), _traits(whole)
+            inputs = prepare(recipe, whole)
+            spectra, moments = whole.spectra(), compute_moments(whole)
         else:
-            inputs, first = _input_buffer(recipe, len(ions), spare), 0
-            traits = np.empty((len(ions), TRAITS), np.float32)
-            for chunk in ions.chunks():
-                rows = slice(first, first := first + len(chunk.epoch))
+            inputs = _input_buffer(recipe, len(ions), spare)
+
+            def prepare_chunk(chunk: Distributions) -> None:
+                first = np.searchsorted(ions.epoch, chunk.epoch[0])
+                rows = slice(first, first + len(chunk.epoch))
                 prepare(recipe, chunk, Inputs(inputs.values[rows], inputs.valid[rows]))
-                traits[rows] = _traits(chunk)
+
+            spectra, moments = ions.spectra_and_moments(prepare_chunk)
+        traits = ion_traits(spectra, moments)
         problems = ions.problems or ([] if inputs.valid.any() else [_NO_VALID_DATA])
         return _Read(file, model, ions.epoch, inputs, traits, ions.simulated, tuple(problems))
-
-
-def _traits(ions: Distributions) -> Floats:
-    with np.errstate(all="ignore"):
-        return ion_traits(ions.spectra(), compute_moments(ions))
 
 
 def _input_buffer(recipe: str, count: int, spare: deque[Floats] | None) -> Inputs:

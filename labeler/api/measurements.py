@@ -144,7 +144,7 @@ def load_distributions(
         energy, phi = np.empty((2, len(epoch), SHAPE[0]), np.float32)
 
         def read(first: int, stop: int) -> Any:
-            with IonFile(file := files[source[first]], whole=True) as ions:
+            with IonFile(file := files[source[first]]) as ions:
                 for at in range(first, stop, _PER_READ):
                     rows = slice(at, min(at + _PER_READ, stop))
                     got = ions.distributions(number[at], number[rows][-1] + 1)

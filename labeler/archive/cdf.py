@@ -2,8 +2,8 @@
 
 import errno
 import gzip
-import io
 import math
+import struct
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +13,7 @@ from typing import Any, Final
 
 import cdflib
 import numpy as np
+from deflate import gzip_decompress
 
 from labeler.arrays import Array, Epochs, Floats, containing
 from labeler.errors import LabelerError
@@ -25,8 +26,11 @@ MAX_READ_VALUES: Final = 100_000_000
 _MAX_DIMENSIONS = 10
 _MAX_ENTRIES = 100_000
 _COMPRESSED = b"\xcc\xcc\x00\x01"
-_READ_AHEAD_BYTES = 2**19
+_MOST_READ_BYTES = 2**22
+_INDEX, _PLAIN_BLOCK, _PACKED_BLOCK = 6, 7, 13
+"""The kinds of record that CDF calls VXR, VVR and CVVR."""
 _TT2000 = 33
+_TEXT = 51, 52
 _PAD_SPARSE = 1
 _LIMITS = {"VALIDMIN": -np.inf, "VALIDMAX": np.inf}
 _CHECKED_VALUES = 2**19
@@ -54,7 +58,7 @@ def _is_io_failure(error: BaseException) -> bool:
 
 
 class _Reader(cdflib.CDF):  # type: ignore[misc]
-    """Remembers each variable's index of blocks, and ends it at the last whole block.
+    """cdflib's headers and types, with a quicker way from a variable's index to its bytes.
 
     cdflib walks that index again for every read, which costs as much as inflating 60
     distributions, and pads a block that the end of the file cuts short with zeros. It also loops
@@ -70,7 +74,10 @@ class _Reader(cdflib.CDF):  # type: ignore[misc]
 
     def _check_count(self, at: int, limit: int, what: str) -> None:
         self._f.seek(at)
-        if (count := int.from_bytes(self._f.read(4), "big", signed=True)) > limit:
+        self._check_limit(int.from_bytes(self._f.read(4), signed=True), limit, what)
+
+    def _check_limit(self, count: int, limit: int, what: str) -> None:
+        if count > limit:
             raise Damaged(
                 self._path, f"a header claims {count:,} {what}, over the limit of {limit:,}"
             )
@@ -91,45 +98,88 @@ class _Reader(cdflib.CDF):  # type: ignore[misc]
         self._check_count(byte_loc + 340, _MAX_DIMENSIONS, "dimensions")
         return super()._read_vdr3(byte_loc)
 
-    def _read_vxrs(self, byte_loc: int, **found: list[int]) -> _Blocks:
-        if known := self._indexes.get(byte_loc):
-            return known
-        self._check_count(byte_loc + 24, _MAX_ENTRIES, "blocks")
-        blocks: _Blocks = super()._read_vxrs(byte_loc, **found)
-        return blocks
+    def _read_vxrs(self, byte_loc: int, **unused: list[int]) -> _Blocks:
+        return self.whole_blocks(byte_loc)
+
+    def whole_blocks(self, head: int) -> _Blocks:
+        """Offsets, first records and last records of the blocks in this index that can be read."""
+        if head not in self._indexes:
+            found: list[int] = []
+            try:
+                self._walk_index(head, found, set())
+            except (ValueError, OSError, RecursionError, struct.error) as error:
+                if _is_io_failure(error):
+                    raise
+            self._indexes[head] = found[0::3], found[1::3], found[2::3]
+        return self._indexes[head]
+
+    def _walk_index(self, at: int, found: list[int], seen: set[int]) -> None:
+        """Add the entries of a chain of index records, and of those below them, to `found`."""
+        cut_off = self.size < self.stated_size
+        while at:
+            following, room, used = self._unpack(at + 12, ">qii")
+            self._check_limit(used, _MAX_ENTRIES, "blocks")
+            if at in seen or not used <= room <= _MAX_ENTRIES:
+                raise ValueError("the index is damaged")
+            seen.add(at)
+            entries = self._unpack(at + 28, f">{2 * room}i{room}q")
+            for number in range(used):
+                first, last, offset = entries[number::room]
+                # A look at every distribution would read the whole file. If a single record has
+                # an index of its own, `_read_block` finds that out.
+                if cut_off or first != last:
+                    size, kind = self._unpack(offset, ">qi")
+                    if kind == _INDEX:
+                        self._walk_index(offset, found, seen)
+                        continue
+                    if cut_off and offset + size > self.size:
+                        raise ValueError("the block is cut off")
+                found += offset, first, last
+            at = following
+
+    def _unpack(self, at: int, layout: str) -> tuple[int, ...]:
+        self._f.seek(at)
+        return struct.unpack(layout, self._f.read(struct.calcsize(layout)))
 
     def _read_vvrs(self, vdr: Any, *index_and_range: Any) -> Any:
         """cdflib searches the index from its start, and copies the records twice more."""
         offsets, firsts, lasts, first, last = index_and_range
         if vdr.sparse or self.cdfversion != 3:
             return super()._read_vvrs(vdr, *index_and_range)
-        blocks = range(bisect_left(lasts, first), bisect_left(lasts, last) + 1)
+        blocks = slice(bisect_left(lasts, first), bisect_left(lasts, last) + 1)
         size = self._type_size(vdr.data_type, vdr.num_elements) * self._num_values(vdr)
-        parts = []
-        for block in blocks:
-            stored = memoryview(self._read_vvr_block(offsets[block]))
-            skipped, stop = max(first - firsts[block], 0), min(last, lasts[block]) + 1
-            parts.append(stored[skipped * size : (stop - firsts[block]) * size])
-        count, content = last + 1 - first, bytearray().join(parts)
-        if len(content) != count * size:
+        count = last + 1 - first
+        content, filled = np.empty(count * size, np.uint8).data, 0
+        contents = self._contents(offsets[blocks])
+        for stored, begin, end in zip(contents, firsts[blocks], lasts[blocks], strict=True):
+            part = stored[max(first - begin, 0) * size : (min(last, end) + 1 - begin) * size]
+            content[filled : (filled := filled + len(part))] = part
+        if filled != len(content):
             raise ValueError("a block is shorter than its index says")
         shape = [n for n, varies in zip(vdr.dim_sizes, vdr.dim_vary, strict=False) if varies]
-        return self._read_data(content, vdr.data_type, count, vdr.num_elements, shape)
+        stream = content.tobytes() if vdr.data_type in _TEXT else content
+        return self._read_data(stream, vdr.data_type, count, vdr.num_elements, shape)
 
-    def whole_blocks(self, head: int) -> _Blocks:
-        """Offsets, first records and last records of the blocks in this index that can be read."""
-        if head not in self._indexes:
-            offsets, firsts, lasts = blocks = ([], [], [])  # type: _Blocks
-            try:
-                self._read_vxrs(head, vvr_offsets=offsets, vvr_start=firsts, vvr_end=lasts)
-            except (ValueError, OSError, RecursionError) as error:
-                if _is_io_failure(error):
-                    raise
-            if self.size < self.stated_size:
-                whole = next((i for i, at in enumerate(offsets) if self._is_cut(at)), len(offsets))
-                del offsets[whole:], firsts[whole:], lasts[whole:]
-            self._indexes[head] = blocks
-        return self._indexes[head]
+    def _contents(self, offsets: list[int]) -> Iterator[memoryview]:
+        """The records of each block. Blocks that lie close together come in one read."""
+        start, held = 0, memoryview(b"")
+        for offset in offsets:
+            if not start <= offset < start + len(held):
+                self._f.seek(start := offset)
+                held = memoryview(self._f.read(min(max(offsets[-1] - start, 0), _MOST_READ_BYTES)))
+            yield _inflated(held[offset - start :]) or self._read_block(offset)
+
+    def _read_block(self, offset: int) -> memoryview:
+        size, kind = self._unpack(offset, ">qi")
+        if kind == _INDEX:
+            return self._read_block(self.whole_blocks(offset)[0][0])
+        self._f.seek(offset)
+        if not (records := _inflated(memoryview(self._f.read(min(max(size, 0), self.size))))):
+            raise ValueError("the block is damaged")
+        return records
+
+    def _read_vvr_block(self, offset: int) -> bytes:
+        return self._read_block(offset).tobytes()
 
     @cached_property
     def limits(self) -> dict[tuple[str, int], Any]:
@@ -143,9 +193,15 @@ class _Reader(cdflib.CDF):  # type: ignore[misc]
                 found[attribute.name, entry.entry_num], at = entry.entry, entry.next_aedr
         return found
 
-    def _is_cut(self, offset: int) -> bool:
-        self._f.seek(offset)
-        return offset + max(int.from_bytes(self._f.read(8), "big"), 8) > self.size
+
+def _inflated(block: memoryview) -> memoryview | None:
+    """The records of the block that these bytes begin with, if they hold all of it."""
+    size, kind = struct.unpack_from(">Qi", block) if len(block) >= 12 else (0, 0)
+    if size > len(block) or kind not in (_PLAIN_BLOCK, _PACKED_BLOCK):
+        return None
+    if kind == _PLAIN_BLOCK:
+        return block[12:size]
+    return memoryview(gzip_decompress(block[24:size][: int.from_bytes(block[16:24])]))
 
 
 class CdfFile:
@@ -170,6 +226,7 @@ class CdfFile:
         ):
             self._cdf = _Reader(path)
         self._headers: dict[str, Any] = {}
+        self._ranges: dict[str, list[Array]] = {}
         self.names: list[str] = []
         with self._explained("its list of variables is damaged"):
             self._list_variables()
@@ -208,10 +265,6 @@ class CdfFile:
     @property
     def simulated(self) -> bool:
         return SIMULATED_ATTRIBUTE in self.global_attributes()
-
-    def read_ahead(self) -> None:
-        """Prepare for reading a large variable whole. Each small read lets go of the GIL."""
-        self._cdf._f = io.BufferedReader(self._cdf._f.detach(), _READ_AHEAD_BYTES)
 
     def global_attributes(self) -> dict[str, list[Any]]:
         with self._explained(self.cut_off or "its attributes are damaged"):
@@ -282,7 +335,9 @@ class CdfFile:
     def measurements(self, name: str, first: int = 0, stop: int | None = None) -> Floats:
         """Like `floats`, with NaN too outside VALIDMIN..VALIDMAX and in absent sparse records."""
         values = self.floats(name, first, stop)
-        least, most = (self._limit(name, key) for key in _LIMITS)
+        if name not in self._ranges:
+            self._ranges[name] = [self._limit(name, key) for key in _LIMITS]
+        least, most = self._ranges[name]
         if values.size and not least.max() <= values.min() <= values.max() <= most.min():
             values = np.where((values < least) | (values > most), np.float32("nan"), values)
         if (header := self._header(name)).sparse == _PAD_SPARSE and len(values):

@@ -1,6 +1,6 @@
 """Reading FPI ion files as 4.5 s samples."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Final
 
@@ -10,7 +10,7 @@ from labeler import utc
 from labeler.archive.cdf import CdfFile, Damaged, Unreadable
 from labeler.archive.files import DIST, DataFile
 from labeler.archive.flags import DIST_SHIFT, REPORTED
-from labeler.archive.moments import compute_moments
+from labeler.archive.moments import moments_from_sums, sky_sums
 from labeler.archive.records import usable_records
 from labeler.arrays import Array, Epochs, Floats, Indices, runs
 from labeler.ions import CHANNELS, SHAPE, Distributions, Spectra
@@ -41,20 +41,19 @@ def burst_groups(epoch: Epochs) -> Indices:
 class IonFile:
     """An open dis-dist or dis-moms file, for one thread. Raises `Unreadable` if it is useless.
 
-    Burst records are averaged into samples, unless `raw` asks for each record. `whole` says that
-    every distribution will be read, which is then quicker.
+    Burst records are averaged into samples, unless `raw` asks for each record.
     """
 
-    def __init__(self, file: DataFile, *, raw: bool = False, whole: bool = False) -> None:
+    def __init__(self, file: DataFile, *, raw: bool = False) -> None:
         self.file = file
         self._cdf = CdfFile(file.path)
         try:
-            self._open(raw, whole)
+            self._open(raw)
         except Unreadable:
             self.close()
             raise
 
-    def _open(self, raw: bool, whole: bool) -> None:
+    def _open(self, raw: bool) -> None:
         cdf = self._cdf
         self.simulated = cdf.simulated
         self._main = self._name("dist" if self.file.product == DIST else "energyspectr_omni")
@@ -63,8 +62,6 @@ class IonFile:
             needed.append(self._name("phi"))
             self._axes = self._axis_order()
             self._theta_deg = self._per_record("theta", 1, SHAPE[1])[0]
-            if whole:
-                cdf.read_ahead()
         else:
             cdf.check_shape(self._main, (CHANNELS,))
         count = min([cdf.records(self._main), *(cdf.records(n) for n in needed if cdf.varies(n))])
@@ -158,13 +155,21 @@ class IonFile:
                 self._report(_BLANK)
         return Spectra(self.epoch, self.energy_ev, flux)
 
-    def spectra_and_moments(self) -> tuple[Spectra, Floats]:
-        """The spectra, and (N, 6) `MOMENTS`: stored or computed, as the spectra are."""
+    def spectra_and_moments(
+        self, on_chunk: Callable[[Distributions], None] = lambda chunk: None
+    ) -> tuple[Spectra, Floats]:
+        """The spectra, and (N, 6) `MOMENTS`: stored or computed, as the spectra are.
+
+        `on_chunk` gets the distributions as they are read, so that one reading serves it too.
+        """
         if self.file.product != DIST:
             return self.spectra(), self._stored_moments()
-        parts = [(chunk.spectra().flux, compute_moments(chunk)) for chunk in self.chunks()]
-        flux, moments = map(np.concatenate, zip(*parts, strict=True))
-        return Spectra(self.epoch, self.energy_ev, flux), moments
+        parts = []
+        for chunk in self.chunks():
+            on_chunk(chunk)
+            parts.append((chunk.spectra().flux, sky_sums(chunk)))
+        flux, sums = map(np.concatenate, zip(*parts, strict=True))
+        return Spectra(self.epoch, self.energy_ev, flux), moments_from_sums(self.energy_ev, sums)
 
     def _stored_moments(self) -> Floats:
         """NaN for what the file does not have."""

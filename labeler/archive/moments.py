@@ -3,7 +3,7 @@
 import numpy as np
 
 from labeler.arrays import Floats
-from labeler.ions import KM_S_PER_ROOT_EV, Distributions
+from labeler.ions import CHANNELS, KM_S_PER_ROOT_EV, Distributions
 
 _LOWEST_EV = 10
 """Lower channels hold mostly background, which would weigh heavily at such low speeds."""
@@ -16,21 +16,33 @@ def compute_moments(ions: Distributions) -> Floats:
     Every ion counts as a proton, and the velocity is in the distributions' frame. The field's
     direction is not known here, so both temperatures are a third of the tensor's trace.
     """
-    theta, phi = np.radians(ions.theta_deg), np.radians(ions.phi_deg)
+    return moments_from_sums(ions.energy_ev, sky_sums(ions))
+
+
+def sky_sums(ions: Distributions) -> Floats:
+    """(N, 32, 4) integrals over the sky: of the density, and of it times each look direction."""
+    phi_deg, widths_deg = ions.azimuth_bins_deg()
+    theta, phi = np.radians(ions.theta_deg)[:, None], np.radians(phi_deg)[:, None]
     sine = np.sin(theta)
-    polar = np.stack([sine, sine * sine, sine * np.cos(theta)]) * (2 / sine.sum())
-    width = np.radians(ions.azimuth_widths_deg())
-    azimuthal = np.stack([width, width * np.cos(phi), width * np.sin(phi)], axis=-1)
     with np.errstate(all="ignore"):
-        sky = (polar @ ions.psd) @ azimuthal[:, None]
+        solid_angle = sine * (2 / sine.sum()) * np.radians(widths_deg)[:, None]
+        factors = 1, sine * np.cos(phi), sine * np.sin(phi), np.cos(theta)
+        weights = np.stack([solid_angle * factor for factor in factors], axis=-1)
+        cells = ions.psd.reshape(len(ions.psd), CHANNELS, sine.size * phi.shape[2])
+        return np.asarray(cells @ weights.reshape(-1, cells.shape[2], len(factors)))
+
+
+def moments_from_sums(energy_ev: Floats, sums: Floats) -> Floats:
+    """The second half of `compute_moments`, which is quicker for a whole file at once."""
+    with np.errstate(all="ignore"):
         # The instrument looks against the ions' motion.
-        total, towards = sky[..., 0, 0], -sky[..., [1, 1, 2], [1, 2, 0]]
-        energy = ions.energy_ev.astype(float)
+        total, towards = sums[..., 0], -sums[..., 1:]
+        energy = energy_ev.astype(float)
         speed = KM_S_PER_ROOT_EV * np.sqrt(energy)
         shell = (speed * _CM_PER_KM) ** 3 * np.gradient(np.log(speed), axis=1)
         shell[energy < _LOWEST_EV] = 0
         density = (shell * total).sum(axis=1)
-        velocity = np.einsum("ne,nec->nc", shell * speed, towards) / density[:, None]
+        velocity = ((shell * speed)[:, None] @ towards)[:, 0] / density[:, None]
         mean_energy = (shell * total * energy).sum(axis=1) / density
         flow_energy = np.square(velocity / KM_S_PER_ROOT_EV).sum(axis=1)
         temperature = np.maximum(mean_energy - flow_energy, 0) * (2 / 3)
