@@ -131,7 +131,7 @@ def _move_to_cpu(device: Device, what_happened: str) -> None:
         # TensorFlow opens every GPU as it starts, even for work on the CPU. Later, it refuses this.
         with suppress(RuntimeError):
             import_module("tensorflow").config.set_visible_devices([], "GPU")
-    logging.getLogger("classifier.gpu").warning("%s The work goes on on the CPU.", note)
+    logging.getLogger("classifier.gpu").warning("%s The CPU does the work instead.", note)
     with suppress(OSError):
         last_failure().parent.mkdir(parents=True, exist_ok=True)
         when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime())

@@ -42,7 +42,7 @@ def test_a_gpu_that_fails_its_trial_is_never_used(monkeypatch, caplog, trial, ca
     why = f"The GPU (Test 1000) is not used, because it failed a small test: {cause}"
     assert not used
     assert str(devices.device_in_use()) == f"CPU ({os.cpu_count()} cores). {why}"
-    assert caplog.messages == [f"{why} The work goes on on the CPU."]
+    assert caplog.messages == [f"{why} The CPU does the work instead."]
 
 
 @pytest.mark.parametrize("name", ["spectrum", "compact", "paper"])
@@ -63,7 +63,7 @@ def test_a_gpu_gets_one_large_shape_and_predicting_outlives_it(monkeypatch, capl
     for _ in range(2):
         assert np.array_equal(predictor.run(inputs).embedding, expected.embedding)
     (said,) = caplog.messages
-    assert f"because it failed: {failing_gpu.CAUSE} The work" in said
+    assert f"because it failed: {failing_gpu.CAUSE} The CPU" in said
 
 
 def test_an_explanation_outlives_the_gpu(monkeypatch):
