@@ -1,22 +1,28 @@
-"""The disposable store of arrays that are slow to get from the data files."""
+"""The disposable store of arrays that are slow to get from the data files.
+
+An entry is a line with the checksum and the JSON of its table of contents, and then the bytes of
+each array. Unlike `.npz`, which takes ten times as long to open, thousands open in a blink.
+"""
 
 import atexit
 import hashlib
+import json
 import os
 import re
 import shutil
 import tempfile
 import threading
-import zipfile
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import fields
 from functools import lru_cache
+from io import BufferedReader
 from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
+from deflate import crc32
 
 from labeler import folders
 from labeler.arrays import Array
@@ -53,15 +59,26 @@ def _writable(usual: Path) -> Path:
     return Path(os.environ[_SPARE_VARIABLE])
 
 
-def entry(kind: str, *identity: str, suffix: str = ".npz") -> Path:
+def entry(kind: str, *identity: str, suffix: str = ".arrays") -> Path:
     """The cache file for something that depends on exactly these identities."""
     key = hashlib.sha256(repr((VERSION, identity)).encode()).hexdigest()[:32]
     return _folder() / kind / (key + suffix)
 
 
 def save(path: Path, arrays: Mapping[str, Any]) -> None:
-    with writing(path) as scratch:
-        np.savez(scratch, **arrays)
+    values = {name: np.asarray(each, order="C") for name, each in arrays.items()}
+    contents, offset = {}, 0
+    for name, array in values.items():
+        contents[name] = array.dtype.str, array.shape, offset, crc32(_bytes_of(array))
+        offset += array.nbytes
+    header = json.dumps(contents).encode() + b"\n"
+    with writing(path) as scratch, scratch.open("wb") as stream:
+        stream.write(b"%d %s" % (crc32(header), header))
+        stream.writelines(map(_bytes_of, values.values()))
+
+
+def _bytes_of(array: Array) -> memoryview:
+    return array.reshape(-1).view(np.uint8).data
 
 
 @contextmanager
@@ -116,25 +133,47 @@ def trim(size: int) -> None:
             excess -= status.st_size
 
 
-def load(path: Path, kind: type | None = None) -> dict[str, Array] | None:
-    """The stored arrays, or those of a dataclass's fields. A damaged entry is dropped: None."""
-    names = [each.name for each in fields(kind)] if kind else None
+def keep(path: Path) -> bool:
+    """Count an entry as just used, so that it is among the last to be dropped. Is it there?"""
     try:
-        with zipfile.ZipFile(path) as stored:
-            with suppress(OSError):
-                os.utime(path)
-            names = names or [name.removesuffix(".npy") for name in stored.namelist()]
-            return {name: _checked_array(stored, name) for name in names}
+        os.utime(path)
+    except OSError:
+        return path.exists()
+    return True
+
+
+def load(path: Path, wanted: type | Iterable[str] | None = None) -> dict[str, Array] | None:
+    """The stored arrays: all, those named, or those of a dataclass's fields.
+
+    Only these are read and checked. A damaged entry is dropped, and gives None.
+    """
+    names = [each.name for each in fields(wanted)] if isinstance(wanted, type) else wanted
+    try:
+        with path.open("rb") as stream:
+            checksum, header = stream.readline().split(b" ", 1)
+            _check(header, int(checksum))
+            contents, start = json.loads(header), stream.tell()
+            found = {name: _read(stream, start, *contents[name]) for name in names or contents}
     except FileNotFoundError:
         return None
-    except Exception:  # A header is parsed before its checksum is known, and may raise anything.
+    except (OSError, ValueError, KeyError):
         with suppress(OSError):
             path.unlink()
         return None
+    keep(path)
+    return found
 
 
-def _checked_array(stored: zipfile.ZipFile, name: str) -> Array:
-    with stored.open(name + ".npy") as stream:
-        array: Array = np.lib.format.read_array(stream)
-        stream.read()  # The checksum is tested at the end, which a damaged shape stops short of.
+def _read(
+    stream: BufferedReader, start: int, dtype: str, shape: list[int], offset: int, checksum: int
+) -> Array:
+    array = np.empty(shape, dtype)
+    content = _bytes_of(array)
+    stream.seek(start + offset)
+    _check(content[: stream.readinto(content)], checksum)
     return array
+
+
+def _check(content: bytes | memoryview, checksum: int) -> None:
+    if crc32(content) != checksum:
+        raise ValueError("the checksum differs")

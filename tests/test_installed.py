@@ -33,7 +33,7 @@ def test_the_demo_and_classify_run_from_a_folder_with_its_own_app_py(tmp_path, s
 
     with subprocess.Popen([command, "demo"], cwd=work) as demo:
         try:
-            while not any(folders.cache().glob("predictions/*.npz")):
+            while not any(folders.cache().glob("predictions/*.arrays")):
                 time.sleep(1)
                 assert demo.poll() is None
                 assert not any(log.read_text() for log in folders.logs().glob("*"))

@@ -1,6 +1,6 @@
 """From the predictions of single files to those of samples. Here every path adds the context."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,9 +18,6 @@ from labeler.classes import REGIONS, RegionClass
 from labeler.ions import SAMPLE_NS
 from labeler.predictions.predictions import TRAITS, Part, Predictions, in_laying_order
 
-Remembered = dict[Hashable, tuple[Epochs, Floats, Array]]
-"""The second stage's times, probabilities and inputs for each day, by all that they depend on."""
-
 
 def joined_predictions(
     samples: Samples,
@@ -28,31 +25,22 @@ def joined_predictions(
     field: Field,
     choice: Choice,
     classes: Sequence[RegionClass],
-    remembered: Remembered | None = None,
 ) -> Predictions:
     """Lay the files' predictions onto samples, and pass them through the choice's second stage.
 
-    `parts` and `field` must cover `REACH` beyond the samples, where there are such data. A caller
-    that passes the same `remembered` each time pays only for the days whose files have changed.
+    `parts` and `field` must cover `REACH` beyond the samples, where there are such data.
     """
     alone, stage = Predictions.on(samples, parts, classes), choice.context
     parts = [each for each in parts if len(each[2].traits)]
     if not (stage and parts and len(samples)):
         return alone
     probability, inputs = alone.probability.copy(), np.zeros(len(samples), np.int8)
-    days: Remembered = {}
     for start, stop, near in _by_day(samples, parts):
-        fgm = (file for file in field.files if file.may_overlap(start - REACH, stop + REACH))
-        key = start, stage.short_hash, *fgm, *(each[:2] for each in near)
-        days[key] = (remembered or {}).get(key) or _one_day(stage, near, field, start, stop)
-        epoch, day_probability, day_inputs = days[key]
+        epoch, day_probability, day_inputs = _one_day(stage, near, field, start, stop)
         here, there = samples.matching(epoch)
         used = (day_inputs[there] > 0) & alone.valid[here]
         here, there = here[used], there[used]
         probability[here, : len(REGIONS)], inputs[here] = day_probability[there], day_inputs[there]
-    if remembered is not None:
-        remembered.clear()
-        remembered.update(days)
     return replace(
         alone,
         models=tuple(replace(model, context=stage.short_hash) for model in alone.models),
@@ -87,7 +75,7 @@ def _by_day(samples: Samples, parts: Sequence[Part]) -> Iterator[tuple[int, int,
     for start in (days[runs(days)[0]] * utc.DAY).tolist():
         near = (first < start + utc.DAY + REACH) & (last > start - REACH)
         if near.any():
-            yield start, start + utc.DAY, [parts[index] for index in np.flatnonzero(near)]
+            yield start, start + utc.DAY, [parts[index] for index in np.flatnonzero(near).tolist()]
 
 
 def _one_day(

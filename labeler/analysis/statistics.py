@@ -80,10 +80,14 @@ def count_classes(
 
 def measure(timeline: Timeline) -> Floats:
     """(3, N) values of `QUANTITIES`; NaN where unknown. |B| is the middle of its range over 4 s."""
-    field = timeline.field
-    strength = np.append((field.envelope[:, 7] - field.envelope[:, 3]) / 2, np.float32("nan"))
-    stops = field.bin_epoch + (1 << FIELD_BIN_BITS)
-    at_sample = strength[containing(field.bin_epoch, stops, timeline.samples.centre)]
+    centre = timeline.samples.centre
+    at_sample = np.empty(len(centre), np.float32)
+    for day in timeline.samples.days:
+        near = centre[day.start] - utc.MINUTE, centre[day.stop - 1] + 1
+        epoch, envelope = timeline.field.fine_bins(*near)
+        strength = np.append((envelope[:, 7] - envelope[:, 3]) / 2, np.float32("nan"))
+        stops = epoch + (1 << FIELD_BIN_BITS)
+        at_sample[day] = strength[containing(epoch, stops, centre[day])]
     speed = np.linalg.norm(timeline.moments[:, 1:4], axis=1)
     return np.stack([at_sample, timeline.moments[:, 0], speed])
 

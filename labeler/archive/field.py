@@ -1,34 +1,44 @@
 """One spacecraft's magnetic field and position, over any number of files."""
 
+import hashlib
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Final
 
 import numpy as np
 
-from labeler import utc
+from labeler import cache, utc
 from labeler.archive.cdf import Unreadable
 from labeler.archive.field_means import FieldMeans
 from labeler.archive.files import DataFile
-from labeler.archive.summaries import VECTOR, FieldSummary, field_vectors, second_sums
+from labeler.archive.summaries import VECTOR, FieldSummary, field_vectors, large_arrays, second_sums
 from labeler.arrays import Array, Epochs, Floats, containing, union
 from labeler.ions import SAMPLE_NS
+from labeler.output import WriteError
 
 EARTH_RADIUS_KM: Final = 6371.0
 _LONGEST_POSITION_STEP = 5 * utc.MINUTE
+_FINE_BINS: Final = ("bin_epoch", "bin_envelope")
+
+Bins = tuple[Epochs, Floats]
+"""The first vector's time in each bin, and its envelope as in `FieldSummary`."""
+
+
+def _in_order(parts: Sequence[Bins]) -> Bins:
+    epoch, envelope = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(epoch, kind="stable")
+    return epoch[order], envelope.take(order, axis=0)
 
 
 class Field:
-    """The envelope stays in memory; single vectors are mapped from the cache when asked for."""
+    """The coarse bins stay in memory. Fine bins and single vectors come from the cache."""
 
     def __init__(self, parts: Sequence[tuple[DataFile, FieldSummary]] = ()) -> None:
         summaries = [FieldSummary(), *(summary for _, summary in parts)]
-        epoch = np.concatenate([summary.epoch for summary in summaries])
-        order = np.argsort(epoch, kind="stable")
-        self.bin_epoch: Epochs = epoch[order]
-        self.envelope: Floats = np.concatenate([s.envelope for s in summaries]).take(order, axis=0)
+        self.coarse_bins = _in_order([(s.epoch, s.envelope) for s in summaries])
+        self._summaries = summaries[1:]
         self.stretches = union(*np.concatenate([s.stretches for s in summaries]).T)
         self.position_epoch, first = np.unique(
             np.concatenate([summary.position_epoch for summary in summaries]), return_index=True
@@ -38,6 +48,7 @@ class Field:
         self._frames = [summary.frame for _, summary in parts]
         self._stretches = [summary.stretches for _, summary in parts]
         self._extent = np.array([(s[0, 0], s[-1, 1]) for s in self._stretches]).reshape(-1, 2)
+        self._failed_reads = 0
         self._vectors = lru_cache(8)(field_vectors)
         self._second_sums = lru_cache(4)(second_sums)
 
@@ -48,6 +59,14 @@ class Field:
     def frames(self, start: int = utc.EARLIEST, stop: int = utc.LATEST) -> list[str]:
         """The coordinate frames of the files in a range: GSE, GSM, both or none."""
         return sorted({self._frames[index] for index in self._overlapping(start, stop)})
+
+    def fine_bins(self, start: int, stop: int) -> Bins:
+        """Those of all the files that reach into a range."""
+        parts, names = [(self.coarse_bins[0][:0], self.coarse_bins[1][:0])], _FINE_BINS
+        for index in self._overlapping(start, stop):
+            if found := large_arrays(self.files[index], self._summaries[index], *names):
+                parts.append((found[names[0]], found[names[1]]))
+        return _in_order(parts)
 
     def vectors(self, start: int, stop: int) -> tuple[Epochs, Floats]:
         """Times and (N, 4) vectors in nT: burst data where there are any, else survey data."""
@@ -82,13 +101,38 @@ class Field:
             for index in indices:
                 part = slice(*np.searchsorted(epoch, self._extent[index] - [SAMPLE_NS, 0]))
                 if part.start < part.stop:
-                    with suppress(Unreadable):
+                    try:
                         seconds = self._second_sums(self.files[index])
                         sums[part] += seconds.over_samples(epoch[part])
+                    except Unreadable:
+                        self._failed_reads += 1
             covered = sums[:, 4] > 0.5
             np.divide(sums[:, :4], sums[:, 4:], out=means, where=covered[:, None])
             gsm[covered] = in_gsm
         return FieldMeans(means[:, :3], means[:, 3], gsm)
+
+    def cached(
+        self,
+        kind: str,
+        identity: Sequence[str],
+        epoch: Epochs,
+        reach: int,
+        compute: Callable[[], dict[str, Array]],
+    ) -> dict[str, Array]:
+        """Arrays that depend on `identity`, on some times, and on the field within their `reach`.
+
+        They are computed only if the cache lacks them.
+        """
+        near = self._overlapping(epoch[0] - reach, epoch[-1] + SAMPLE_NS + reach)
+        files = (self.files[index].identity for index in near)
+        entry = cache.entry(kind, hashlib.sha256(epoch.tobytes()).hexdigest(), *identity, *files)
+        if stored := cache.load(entry):
+            return stored
+        failed_before, arrays = self._failed_reads, compute()
+        if self._failed_reads == failed_before:  # A file that was out of reach may come back.
+            with suppress(WriteError):
+                cache.save(entry, arrays)
+        return arrays
 
     def position_re(self, times: Epochs) -> Floats:
         """(N, 3) GSE position in Earth radii; NaN where no file gives one."""

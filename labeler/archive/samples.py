@@ -5,10 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from labeler import utc
 from labeler.arrays import Array, Epochs, Indices, Mask, containing, runs
 from labeler.ions import SAMPLE_NS
 
 _HALF = SAMPLE_NS // 2
+_BETWEEN_PASSES = 30 * utc.MINUTE
+_GROUP_SAMPLES = 200_000
 
 
 class Samples:
@@ -41,6 +44,19 @@ class Samples:
         """Starts and stops of the unbroken stretches of data."""
         first, stop = runs(np.zeros(len(self), bool), self.after_gap)
         return self.epoch[first], self.stop[stop - 1]
+
+    @cached_property
+    def days(self) -> list[slice]:
+        """The samples in pieces of a day. The cuts do not depend on where the data begin."""
+        first, stop = runs(self.epoch // utc.DAY)
+        return list(map(slice, first.tolist(), stop.tolist()))
+
+    def groups_of_passes(self) -> list[slice]:
+        """The samples in large pieces, cut only at long gaps, for work that needs much memory."""
+        starts, stops = self.stretches
+        cuts = np.searchsorted(self.epoch, starts[1:][starts[1:] - stops[:-1] > _BETWEEN_PASSES])
+        cuts = cuts[np.diff(cuts // _GROUP_SAMPLES, prepend=0) > 0].tolist()
+        return list(map(slice, [0, *cuts], [*cuts, len(self)]))
 
     def at(self, time: int) -> int | None:
         """The sample that is drawn at this time, or None in a gap."""

@@ -1,8 +1,8 @@
 """What the timeline needs from each file, read once and then kept in the cache."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
@@ -13,15 +13,16 @@ from labeler.archive.cdf import Damaged, Unreadable
 from labeler.archive.fgm import read_field
 from labeler.archive.field_means import SecondSums
 from labeler.archive.files import DIST, DataFile, IonSlot
-from labeler.archive.fpi import MOMENTS, IonFile
+from labeler.archive.fpi import IonFile
+from labeler.archive.peaks import COARSE_BIN_BITS, flux_peaks
 from labeler.archive.samples import Samples, merge_epochs
-from labeler.arrays import Array, Epochs, Floats, Mask, runs
+from labeler.arrays import Array, Epochs, Floats, Indices, Mask, runs
 from labeler.errors import Problem
 from labeler.ions import CHANNELS
 from labeler.output import WriteError
 
 FIELD_BIN_BITS: Final = 32
-"""The field's envelope is kept in bins of 2^32 ns, about one ion sample."""
+"""The field's envelope is kept in coarse bins, and in fine ones of 2^32 ns, about a sample."""
 VECTOR: Final = np.dtype([("epoch", np.int64), ("field_nt", np.float32, 4)])
 
 Source = IonSlot | DataFile
@@ -34,12 +35,16 @@ def _empty(dtype: type, *shape: int) -> Any:
 
 @dataclass(frozen=True)
 class Summary:
+    """What stays in memory. The large arrays of the same entry are read by `large_arrays`."""
+
     epoch: Epochs = _empty(np.int64)
     simulated: bool = False
     causes: Array = _empty(str, 2)
     """Rows of (file name, what is wrong with it)."""
     io_failed: bool = False
     """A file was out of reach, so this is not cached, and another try may give more."""
+    uncached: Mapping[str, Array] = field(default_factory=dict)
+    """The large arrays, if the cache did not take them."""
 
     def problems(self, source: Source) -> list[Problem]:
         paths = {file.path.name: file.path for file in files_of(source)}
@@ -48,21 +53,28 @@ class Summary:
 
 @dataclass(frozen=True)
 class IonSummary(Summary):
+    """Its large arrays are `flux` and `moments`."""
+
     tables_ev: Floats = _empty(np.float32, CHANNELS)
     """The distinct energy tables."""
     table: Array = _empty(np.int32)
-    flux: Floats = _empty(np.float32, CHANNELS)
-    moments: Floats = _empty(np.float32, len(MOMENTS))
     dist_epoch: Epochs = _empty(np.int64)
     """The samples of the distribution file."""
     flags: Array = _empty(np.uint32)
     computed: Mask = _empty(np.bool_)
     """True where the moments were computed from the distribution."""
+    peak_first: Indices = _empty(np.intp)
+    peak_flux: Floats = _empty(np.float32, CHANNELS)
+    """As `flux_peaks` gives them."""
 
 
 @dataclass(frozen=True)
 class FieldSummary(Summary):
-    """`epoch` is the first vector's time in each bin. The vectors lie in a file of their own."""
+    """`epoch` is the first vector's time in each coarse bin.
+
+    Its large arrays are `bin_epoch` and `bin_envelope`, which are the same for the fine bins. The
+    vectors lie in a file of their own.
+    """
 
     envelope: Floats = _empty(np.float32, 8)
     """Minus the minimum, then the maximum, of x, y, z and magnitude: one reduction serves both."""
@@ -71,33 +83,60 @@ class FieldSummary(Summary):
     frame: str = ""
     position_epoch: Epochs = _empty(np.int64)
     position_km: Floats = _empty(np.float32, 3)
+    last_bin: int = 0
+    """The first vector's time in the last fine bin."""
 
 
 S = TypeVar("S", bound=Summary)
+Large = dict[str, Array]
 
 
 def files_of(source: Source) -> list[DataFile]:
     return source.files if isinstance(source, IonSlot) else [source]
 
 
-def _entry(source: Source, suffix: str = ".npz") -> Path:
-    return cache.entry("summaries", *(file.identity for file in files_of(source)), suffix=suffix)
+def _entry(source: Source) -> Path:
+    return cache.entry("summaries", *(file.identity for file in files_of(source)))
+
+
+def _vectors_entry(file: DataFile) -> Path:
+    return cache.entry("summaries", file.identity, suffix=".npy")
 
 
 def is_cached(source: Source) -> bool:
     return _entry(source).exists()
 
 
-def _cached(kind: type[S], source: Source, build: Callable[[], S]) -> S:
-    stored = cache.load(_entry(source), kind)
-    if stored:
-        values: dict[str, Any] = {k: v.item() if v.ndim == 0 else v for k, v in stored.items()}
-        return kind(**values)
-    summary = build()
+def _from_cache(kind: type[S], source: Source) -> S | None:
+    stored = cache.load(_entry(source), [f.name for f in fields(kind) if f.name != "uncached"])
+    values: dict[str, Any] = {k: v.item() if v.ndim == 0 else v for k, v in (stored or {}).items()}
+    return kind(**values) if stored else None
+
+
+def _into_cache(source: Source, summary: S, large: Large) -> S:
     if not summary.io_failed:
         with suppress(WriteError):  # With no room for a cache, data still open.
-            cache.save(_entry(source), vars(summary))
-    return summary
+            small = {name: value for name, value in vars(summary).items() if name != "uncached"}
+            cache.save(_entry(source), small | large)
+            return summary
+    return replace(summary, uncached=large)
+
+
+def large_arrays(source: Source, summary: Summary, *names: str) -> Mapping[str, Array] | None:
+    """Read some of a summary's large arrays. A lost or damaged cache entry is made again.
+
+    None if that fails, because the file has gone or changed since it was summarised.
+    """
+    if found := summary.uncached or cache.load(_entry(source), names):
+        return found
+    again: Summary
+    again, large = (
+        _summarise_ions(source) if isinstance(source, IonSlot) else _summarise_field(source, False)
+    )
+    if not np.array_equal(again.epoch, summary.epoch):
+        return None
+    _into_cache(source, again, large)
+    return large
 
 
 def summarise(source: Source) -> Summary:
@@ -105,12 +144,13 @@ def summarise(source: Source) -> Summary:
 
 
 def ion_summary(slot: IonSlot) -> IonSummary:
-    return _cached(IonSummary, slot, lambda: _summarise_ions(slot))
+    return _from_cache(IonSummary, slot) or _into_cache(slot, *_summarise_ions(slot))
 
 
 def field_summary(file: DataFile, *, keep_vectors: bool = True) -> FieldSummary:
     """`keep_vectors` also caches the single vectors, so that they can be drawn at once."""
-    return _cached(FieldSummary, file, lambda: _summarise_field(file, keep_vectors))
+    stored = _from_cache(FieldSummary, file)
+    return stored or _into_cache(file, *_summarise_field(file, keep_vectors))
 
 
 def second_sums(file: DataFile) -> SecondSums:
@@ -138,7 +178,7 @@ def field_vectors(file: DataFile) -> Array:
     Raises `Unreadable` if the cache has dropped them and the file is out of reach.
     """
     try:
-        return np.asarray(np.load(_entry(file, ".npy"), mmap_mode="r"))
+        return np.asarray(np.load(_vectors_entry(file), mmap_mode="r"))
     except Exception:  # It was dropped, or its header is damaged and may raise anything.
         record = read_field(file)
         return _keep_vectors(file, record.epoch, record.field_nt)
@@ -147,7 +187,7 @@ def field_vectors(file: DataFile) -> Array:
 def _keep_vectors(file: DataFile, epoch: Epochs, field_nt: Floats) -> Array:
     vectors = np.empty(len(epoch), VECTOR)
     vectors["epoch"], vectors["field_nt"] = epoch, field_nt
-    with suppress(WriteError), cache.writing(_entry(file, ".npy")) as scratch:
+    with suppress(WriteError), cache.writing(_vectors_entry(file)) as scratch:
         np.save(scratch, vectors)
     return vectors
 
@@ -156,7 +196,7 @@ def _causes(rows: list[tuple[DataFile, str]]) -> Array:
     return np.array([(file.path.name, cause) for file, cause in rows], str).reshape(-1, 2)
 
 
-def _summarise_ions(slot: IonSlot) -> IonSummary:
+def _summarise_ions(slot: IonSlot) -> tuple[IonSummary, Large]:
     causes: list[tuple[DataFile, str]] = []
     parts: list[tuple[Epochs, Floats, Floats, Floats, Mask]] = []
     flagged: list[tuple[Epochs, Array]] = []
@@ -181,7 +221,7 @@ def _summarise_ions(slot: IonSlot) -> IonSummary:
         if file.product == DIST:
             dist_epoch = ions.epoch
     if not parts:
-        return IonSummary(causes=_causes(causes), io_failed=io_failed)
+        return IonSummary(causes=_causes(causes), io_failed=io_failed), {}
     epochs, *columns = zip(*parts, strict=True)
     epoch, chosen = merge_epochs(epochs, [False] * len(parts))
     energy, flux, moments, computed = (np.concatenate(column)[chosen] for column in columns)
@@ -191,7 +231,9 @@ def _summarise_ions(slot: IonSlot) -> IonSummary:
         here, there = Samples(epoch).matching(times)
         flags[here] |= raised[there]
     about = epoch, simulated, _causes(causes), io_failed
-    return IonSummary(*about, tables, table, flux, moments, dist_epoch, flags, computed)
+    peaks = flux_peaks(epoch, table, flux)
+    summary = IonSummary(*about, {}, tables, table, dist_epoch, flags, computed, *peaks)
+    return summary, {"flux": flux, "moments": moments}
 
 
 def distinct_rows(rows: Floats) -> tuple[Floats, Array]:
@@ -201,15 +243,15 @@ def distinct_rows(rows: Floats) -> tuple[Floats, Array]:
     return distinct, index.ravel()[np.cumsum(changes) - 1].astype(np.int32)
 
 
-def _summarise_field(file: DataFile, keep_vectors: bool) -> FieldSummary:
+def _summarise_field(file: DataFile, keep_vectors: bool) -> tuple[FieldSummary, Large]:
     try:
         record = read_field(file)
     except Unreadable as error:
         causes = _causes([(file, error.cause)])
-        return FieldSummary(causes=causes, io_failed=not isinstance(error, Damaged))
+        return FieldSummary(causes=causes, io_failed=not isinstance(error, Damaged)), {}
     epoch, field_nt = record.epoch, record.field_nt
     if not len(epoch):
-        return FieldSummary(causes=_causes([(file, "every vector in it is fill or flagged")]))
+        return FieldSummary(causes=_causes([(file, "every vector in it is fill or flagged")])), {}
     _keep_sums(file, epoch, field_nt)
     if keep_vectors:
         _keep_vectors(file, epoch, field_nt)
@@ -219,13 +261,17 @@ def _summarise_field(file: DataFile, keep_vectors: bool) -> FieldSummary:
     cadence = int(np.median(steps[:: len(steps) // 1000 + 1])) if len(steps) else utc.SECOND
     # Survey files mix 8 and 16 vectors a second, so twice the usual step is no gap yet.
     first, stop = runs(np.zeros(len(epoch), bool), np.append(True, steps > 2.5 * cadence))
-    return FieldSummary(
-        epoch=epoch[bins],
+    bin_epoch, envelope = epoch[bins], np.hstack([-low, high])
+    coarse, _ = runs(bin_epoch >> COARSE_BIN_BITS)
+    summary = FieldSummary(
+        epoch=bin_epoch[coarse],
         simulated=record.simulated,
         causes=_causes([(file, cause) for cause in record.problems]),
-        envelope=np.hstack([-low, high]),
+        envelope=np.fmax.reduceat(envelope, coarse),
         stretches=np.column_stack([epoch[first], epoch[stop - 1] + 5 * cadence // 2]),
         frame=record.frame,
         position_epoch=record.position_epoch,
         position_km=record.position_km,
+        last_bin=int(bin_epoch[-1]),
     )
+    return summary, {"bin_epoch": bin_epoch, "bin_envelope": envelope}

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
 from labeler.archive.field import Field
 from labeler.archive.files import Archive, DataFile, IonSlot
-from labeler.archive.fpi import IonFile
+from labeler.archive.fpi import MOMENTS, IonFile
+from labeler.archive.peaks import flux_peaks
 from labeler.archive.samples import Samples, merge_epochs
 from labeler.archive.summaries import (
     FieldSummary,
@@ -17,11 +19,13 @@ from labeler.archive.summaries import (
     Summary,
     distinct_rows,
     files_of,
+    large_arrays,
     summarise,
 )
 from labeler.arrays import Array, Epochs, Floats, Indices, Mask, runs, union
 from labeler.errors import Problem
-from labeler.ions import SAMPLE_NS, Distributions, Spectra, in_solar_wind_mode
+from labeler.ions import CHANNELS, SAMPLE_NS, Distributions, Spectra, in_solar_wind_mode
+from labeler.lazy_rows import LazyRows, Table
 from labeler.progress import Progress, no_progress
 
 _Source = TypeVar("_Source", bound=Source)
@@ -29,13 +33,13 @@ _Source = TypeVar("_Source", bound=Source)
 
 @dataclass(frozen=True)
 class Timeline:
-    """Arrays have a row for each of `samples`. Distributions stay on disk until asked for."""
+    """Arrays have a row for each of `samples`. Spectra and distributions stay on disk."""
 
     probe: int
     samples: Samples
     tables_ev: Floats
     table: Array
-    flux: Floats
+    flux: Table
     moments: Floats
     """Columns as in `labeler.archive.fpi.MOMENTS`."""
     computed: Mask
@@ -53,6 +57,8 @@ class Timeline:
     archive: Archive
     """The files that gave data, and the problems of all that were tried."""
     simulated: bool
+    peaks: tuple[Indices, Floats]
+    """The coarse level of `flux`, as in `flux_peaks`."""
 
     @property
     def extent(self) -> tuple[int, int] | None:
@@ -134,34 +140,87 @@ def join(
     epoch, chosen = merge_epochs([summary.epoch for summary in ions], is_burst)
     samples = Samples(epoch)
 
-    def joined(parts: list[Array]) -> Array:
-        whole = np.concatenate(parts)
-        return whole if np.array_equal(chosen, np.arange(len(whole))) else whole[chosen]
-
+    pieces = _Pieces(slots, chosen)
     tables, renumbered = distinct_rows(np.concatenate([summary.tables_ev for summary in ions]))
     offsets = np.cumsum([0, *(len(summary.tables_ev) for summary in ions)])
     taken: list[tuple[Source, Summary]] = [*slots, *fields]
     bursts = [
-        (summary.epoch[0], summary.epoch[-1] + SAMPLE_NS)
+        (summary.epoch[0], _last_time(summary) + SAMPLE_NS)
         for source, summary in taken
         if files_of(source)[0].burst
     ]
     used = [file for source, _ in taken for file in files_of(source)]
+    table = pieces.joined(
+        [renumbered[s.table + at].astype(np.int32) for s, at in zip(ions, offsets, strict=False)]
+    )
+    flux = pieces.on_demand("flux", CHANNELS)
     return Timeline(
         probe,
         samples,
         tables,
-        joined([renumbered[s.table + at] for s, at in zip(ions, offsets, strict=False)]),
-        joined([summary.flux for summary in ions]),
-        joined([summary.moments for summary in ions]),
-        joined([summary.computed for summary in ions]),
-        joined([summary.flags for summary in ions]),
+        table,
+        flux,
+        pieces.on_demand("moments", len(MOMENTS))[:],
+        pieces.joined([summary.computed for summary in ions]),
+        pieces.joined([summary.flags for summary in ions]),
         *_locate_distributions(samples, slots),
         union(*np.array(bursts, np.int64).reshape(-1, 2).T),
         Field(fields),
         Archive(tuple(sorted(used, key=lambda file: file.start)), tuple(problems), unused),
         simulated,
+        pieces.peaks(epoch, table, flux),
     )
+
+
+def _last_time(summary: Summary) -> int:
+    return summary.last_bin if isinstance(summary, FieldSummary) else int(summary.epoch[-1])
+
+
+class _Pieces:
+    """The runs of samples that come from one slot each."""
+
+    def __init__(self, slots: list[tuple[IonSlot, IonSummary]], chosen: Indices) -> None:
+        """`chosen` is the place of each sample among those of all the slots."""
+        offsets = np.cumsum([0, *(len(summary.epoch) for _, summary in slots)])
+        begins_slot = np.zeros(offsets[-1], bool)
+        begins_slot[offsets[:-1]] = True
+        begins = begins_slot[chosen]
+        begins[1:] |= np.diff(chosen) != 1
+        begins[:1] = True
+        self._bounds = np.append(np.flatnonzero(begins), len(chosen))
+        places = chosen[self._bounds[:-1]]
+        numbers = np.searchsorted(offsets, places, "right") - 1
+        firsts = places - offsets[numbers]
+        self._rows = list(map(slice, firsts.tolist(), (firsts + np.diff(self._bounds)).tolist()))
+        self._slots, self._numbers = slots, numbers.tolist()
+
+    def joined(self, arrays: list[Array]) -> Array:
+        """From an empty array, and then one for each slot."""
+        parts = (arrays[n + 1][rows] for n, rows in zip(self._numbers, self._rows, strict=True))
+        return np.concatenate([arrays[0], *parts])
+
+    def on_demand(self, name: str, width: int) -> LazyRows:
+        """One of the summaries' large arrays; NaN where neither cache nor file still has it."""
+
+        def read(piece: int) -> Array:
+            (slot, summary), rows = self._slots[self._numbers[piece]], self._rows[piece]
+            if found := large_arrays(slot, summary, name):
+                return found[name][rows]
+            return np.full((rows.stop - rows.start, width), np.nan, np.float32)
+
+        return LazyRows(self._bounds, read, np.empty((0, width), np.float32))
+
+    def peaks(self, epoch: Epochs, table: Array, flux: Table) -> tuple[Indices, Floats]:
+        parts = [(np.empty(0, np.intp), flux[:0])]
+        for number, (first, stop) in zip(self._numbers, pairwise(self._bounds), strict=True):
+            summary, own = self._slots[number][1], slice(first, stop)
+            if stop - first == len(summary.epoch):
+                begins, highest = summary.peak_first, summary.peak_flux
+            else:
+                begins, highest = flux_peaks(epoch[own], table[own], flux[own])
+            parts.append((first + begins, highest))
+        begins, highest = map(np.concatenate, zip(*parts, strict=True))
+        return begins, highest
 
 
 def mixing(simulated: bool) -> str:

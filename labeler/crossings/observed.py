@@ -1,6 +1,7 @@
 """The measurements that a search draws on, laid on the samples that it searches."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from labeler.archive.field import Field
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
 from labeler.arrays import Array, Epochs, Floats, Mask
+from labeler.lazy_rows import Table
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Observed:
     samples: Samples
     tables_ev: Floats
     table: Array
-    flux: Floats
+    flux: Table
     moments: Floats
     computed: Mask
     field: Field
@@ -29,7 +31,7 @@ class Observed:
     def of(cls, timeline: Timeline, samples: Samples | None = None) -> "Observed":
         """On the timeline's own samples, or on others, such as those of a file of predictions."""
         tables = timeline.tables_ev
-        columns = [timeline.table, timeline.flux, timeline.moments, timeline.computed]
+        columns: list[Any] = [timeline.table, timeline.flux, timeline.moments, timeline.computed]
         if samples is None:
             samples = timeline.samples
         else:

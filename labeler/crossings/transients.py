@@ -9,7 +9,7 @@ import numpy as np
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
-from labeler.arrays import Array, Floats, Indices, Mask, runs
+from labeler.arrays import Array, Epochs, Floats, Indices, Mask, runs
 from labeler.classes import UNK, UNLABELLED
 from labeler.crossings.finding import sides_by_code
 from labeler.crossings.observed import Observed
@@ -89,7 +89,9 @@ def find_candidates(observed: Observed, upstream: Mask) -> Indices:
     samples, velocity = observed.samples, quantities.velocity(observed.moments)
     if not (observed.field.files and len(observed.tables_ev) and upstream.any()):
         return np.empty((0, 2), np.intp)
-    calm = upstream & ~_off_the_usual_flow(samples, velocity, upstream)
+    calm = upstream.copy()
+    for part in samples.groups_of_passes():
+        calm[part] &= ~_off_the_usual_flow(samples.epoch[part], velocity[part], upstream[part])
     first, stop = runs(calm, samples.after_gap)
     middle = np.arange(1, len(first) - 1)
     length = stop - first
@@ -109,9 +111,9 @@ def find_candidates(observed: Observed, upstream: Mask) -> Indices:
     return np.array(found, np.intp).reshape(-1, 2)
 
 
-def _off_the_usual_flow(samples: Samples, velocity: Floats, upstream: Mask) -> Mask:
+def _off_the_usual_flow(epoch: Epochs, velocity: Floats, upstream: Mask) -> Mask:
     known = np.flatnonzero(upstream & (np.abs(velocity) @ np.ones(3, np.float32) < 1e5))
-    epoch = samples.epoch[known]
+    epoch = epoch[known]
     low, high = (np.searchsorted(epoch, epoch + reach) for reach in (-_FLOW_REACH, _FLOW_REACH))
     change, usual = np.zeros((2, len(known)))
     # Whole numbers add up exactly, so the means do not depend on where the data begin.
@@ -120,7 +122,7 @@ def _off_the_usual_flow(samples: Samples, velocity: Floats, upstream: Mask) -> M
         mean = (total[high] - total[low]) / (high - low)
         change += np.square(component - mean)
         usual += np.square(mean)
-    off = np.zeros(len(samples), bool)
+    off = np.zeros(len(upstream), bool)
     off[known] = change > _DISTURBED_FLOW**2 * usual
     return off
 

@@ -1,14 +1,15 @@
 """The lowest and highest value of a curve in each column, so that no spike is lost."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import Final
 
 import numpy as np
 
 from labeler import utc
-from labeler.archive.field import Field
+from labeler.archive.field import Bins, Field
 from labeler.archive.timeline import Timeline
-from labeler.arrays import Floats, containing
+from labeler.arrays import Array, Epochs, Floats, containing
 from labeler.panels.catalogue import Kind, Panel, Plasma
 from labeler.panels.columns import Columns, Rows
 from labeler.panels.pyramid import Pyramid
@@ -22,8 +23,8 @@ A panel of one curve gets two: its range, to be drawn pale, and then its median.
 
 _NARROWEST_BINNED_COLUMN: Final = 5 * utc.SECOND
 """The field's bins begin up to 4.5 s apart, so a narrower column could miss them all."""
+_NARROWEST_COARSE_COLUMN: Final = 80 * utc.SECOND
 _ROWS_IN_MEDIAN: Final = 15
-_SAMPLES_AT_ONCE: Final = 50_000
 
 
 class RowCurves:
@@ -61,13 +62,25 @@ class FieldCurves:
     """x, y, z and magnitude: from the bins when zoomed out, else from single vectors."""
 
     def __init__(self, field: Field) -> None:
-        self._field, self._bins = field, Pyramid(field.envelope, np.fmax, np.nan)
+        self._field, self._coarse = field, _pyramid(field.coarse_bins)
+        self._near = range(0), self._coarse
+
+    def _fine(self, start: int, stop: int) -> tuple[Epochs, Pyramid]:
+        held, bins = self._near
+        if start < held.start or stop > held.stop:
+            margin = (stop - start) // 4  # So that most steps of a pan read nothing.
+            held = range(start - margin, stop + margin)
+            bins = _pyramid(self._field.fine_bins(held.start, held.stop))
+            self._near = held, bins
+        return bins
 
     def envelope(self, columns: Columns) -> Envelope:
         field, edges = self._field, columns.edges
         if edges[1] - edges[0] >= _NARROWEST_BINNED_COLUMN:
-            bounds = np.searchsorted(field.bin_epoch, edges)
-            both = self._bins.over(bounds[:-1], bounds[1:])
+            coarse = edges[1] - edges[0] >= _NARROWEST_COARSE_COLUMN
+            epoch, bins = self._coarse if coarse else self._fine(int(edges[0]), int(edges[-1]))
+            bounds = np.searchsorted(epoch, edges)
+            both = bins.over(bounds[:-1], bounds[1:])
             return -both[:, :4], both[:, 4:]
         margin = 10 * utc.SECOND
         epoch, vectors = field.vectors(int(edges[0]) - margin, int(edges[-1]) + margin)
@@ -89,22 +102,35 @@ class FieldCurves:
         return low, high
 
 
+def _pyramid(bins: Bins) -> tuple[Epochs, Pyramid]:
+    return bins[0], Pyramid(bins[1], np.fmax, np.nan)
+
+
 Curves = RowCurves | FieldCurves
+
+
+def _values(panel: Panel, plasma: Plasma, field: Field) -> Array:
+    """Averaging the field is slow, so what needs it is cached."""
+    compute = panel.values
+    assert compute
+    if not (panel.needs_field and field.files):
+        return compute(plasma)
+    moments = hashlib.sha256(plasma.moments.tobytes()).hexdigest() if panel.needs_moments else ""
+    identity = panel.name, moments
+    return field.cached("curves", identity, plasma.epoch, 0, lambda: {"": compute(plasma)})[""]
 
 
 def curves_of(panels: Sequence[Panel], timeline: Timeline) -> dict[str, Curves]:
     """Compute the curves of these panels for a whole timeline, by the panels' names."""
     epoch, computed = timeline.samples.epoch, [panel for panel in panels if panel.values]
     values = {p.name: np.empty((len(epoch), len(p.curves)), np.float32) for p in computed}
-    for first in range(0, len(epoch), _SAMPLES_AT_ONCE):
-        stop = min(first + _SAMPLES_AT_ONCE, len(epoch))
-        reach = epoch[first] - FLUCTUATION_MARGIN, epoch[stop - 1] + FLUCTUATION_MARGIN + 1
+    for day in timeline.samples.days:
+        reach = epoch[day.start] - FLUCTUATION_MARGIN, epoch[day.stop - 1] + FLUCTUATION_MARGIN + 1
         before, after = np.searchsorted(epoch, reach)
         plasma = Plasma(epoch[before:after], timeline.moments[before:after], timeline.field)
         for panel in computed:
-            assert panel.values
-            own = panel.values(plasma)[first - before : stop - before]
-            values[panel.name][first:stop] = own.reshape(stop - first, -1)
+            own = _values(panel, plasma, timeline.field)[day.start - before : day.stop - before]
+            values[panel.name][day] = own.reshape(len(own), -1)
     return {
         panel.name: (
             RowCurves(timeline.samples, values[panel.name])

@@ -1,12 +1,12 @@
 """The omnidirectional spectrogram as an image of 256 levels, which a palette then colours."""
 
-from functools import partial
 from typing import Final
 
 import numpy as np
 
 from labeler.arrays import Array, Floats, Indices, runs
 from labeler.ions import CHANNELS
+from labeler.lazy_rows import Table
 from labeler.panels.catalogue import PANELS, Limits
 from labeler.panels.columns import Columns, Rows
 from labeler.panels.pyramid import Pyramid
@@ -21,17 +21,48 @@ ENERGY_LIMITS: Final[Limits] = PANELS["ions"].limits or (1, 1)
 
 _PER_DECADE: Final = (255 - LOWEST) / (LOG_FLUX[1] - LOG_FLUX[0])
 _CHUNK: Final = 8192
+_MOST_ROWS_A_COLUMN: Final = 16
+"""Beyond this, a column is wider than a coarse bin."""
 
 
 class Spectrogram:
     """A column shows the highest flux of its rows or, with `mean`, their mean."""
 
     def __init__(
-        self, rows: Rows, tables_ev: Floats, table: Array, flux: Floats, *, mean: bool = False
+        self,
+        rows: Rows,
+        tables_ev: Floats,
+        table: Array,
+        flux: Table,
+        *,
+        mean: bool = False,
+        peaks: tuple[Indices, Floats] | None = None,
     ) -> None:
+        """With `peaks`, as `flux_peaks` gives them, a wide view needs no single rows."""
         self._rows, self._tables_ev, self._table = rows, tables_ev, table
         self._table_changes = np.append(runs(table)[0], len(table))
-        self._over = partial(_mean, flux) if mean else Pyramid(_levels(flux), np.maximum).over
+        self._flux, self._mean = flux, mean
+        self._coarse = peaks and (peaks[0], Pyramid(_levels(peaks[1]), np.maximum))
+        self._near = range(0), Pyramid(_levels(flux[:0]), np.maximum)
+
+    def _over(self, first: Indices, stop: Indices, columns: int) -> Array:
+        """The levels of some rising ranges of rows, none of them empty."""
+        if not len(first):
+            return np.empty((0, CHANNELS), np.uint8)
+        if self._mean:
+            return _mean(self._flux, first, stop)
+        low, high = int(first[0]), int(stop[-1])
+        if self._coarse and high - low > _MOST_ROWS_A_COLUMN * columns:
+            begins, pyramid = self._coarse
+            first, stop = np.searchsorted(begins, [first, stop])
+            return pyramid.over(np.minimum(first, stop - 1), stop)
+        held, pyramid = self._near
+        if low < held.start or high > held.stop:
+            margin = (high - low) // 4  # So that most steps of a pan read nothing.
+            held = range(max(low - margin, 0), high + margin)
+            pyramid = Pyramid(_levels(self._flux[held.start : held.stop]), np.maximum)
+            self._near = held, pyramid
+        return pyramid.over(first - held.start, stop - held.start)
 
     def image(self, columns: Columns, height: int, limits_ev: Limits = ENERGY_LIMITS) -> Array:
         """(height, columns) levels, with the highest energy in the first row."""
@@ -46,7 +77,7 @@ class Spectrogram:
         column = np.repeat(np.arange(len(shown)), pieces)
         run = np.arange(len(column)) - np.repeat(np.cumsum(pieces) - pieces - after, pieces)
         first = np.maximum(first[column], changes[run - 1])
-        levels = self._over(first, np.minimum(last[column], changes[run]))
+        levels = self._over(first, np.minimum(last[column], changes[run]), image.shape[1])
         tables = self._table[first]
         for table in np.unique(tables):
             own = np.flatnonzero(tables == table)
@@ -79,10 +110,7 @@ def _levels(flux: Array) -> Array:
     return levels
 
 
-def _mean(flux: Floats, first: Indices, stop: Indices) -> Array:
-    """The levels of the mean over each of some rising ranges, none of them empty."""
-    if not len(first):
-        return np.empty((0, CHANNELS), np.uint8)
+def _mean(flux: Table, first: Indices, stop: Indices) -> Array:
     part = np.pad(flux[first[0] : stop[-1]], ((0, 1), (0, 0)))
     known, bounds = np.isfinite(part), np.column_stack([first, stop]).ravel() - first[0]
     part[~known] = 0

@@ -13,9 +13,12 @@ from labeler.archive.files import DIST, DataFile
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes, Epochs, Floats, Mask
 from labeler.classes import DEFAULT_CLASSES, REGIONS, TOKENS, UNK, UNLABELLED, RegionClass
+from labeler.lazy_rows import Table
 
 LEAST_TOP_PROBABILITY: Final = 0.5
 """Below this the paper calls a sample mixed."""
+
+_ROWS_AT_ONCE: Final = 20_000
 
 TRAITS: Final = 3
 IONS, FIELD, SPEED = 1, 2, 4
@@ -90,7 +93,7 @@ def _entry(file: DataFile, model: ModelId) -> Path:
 
 
 def is_predicted(file: DataFile, model: ModelId) -> bool:
-    return _entry(file, model).exists()
+    return cache.keep(_entry(file, model))
 
 
 Part = tuple[DataFile, ModelId, FilePredictions]
@@ -149,7 +152,7 @@ class Predictions:
     """(N, K) for each of `columns`; NaN with no prediction, and even odds where not `valid`."""
     valid: Mask
     novelty: Floats
-    embedding: Array
+    embedding: Table
     """(N, widest D) float16, padded with zeros. Rows of different models are not comparable."""
     columns: tuple[RegionClass, ...] = columns_of(DEFAULT_CLASSES)
     network_probability: Floats | None = None
@@ -168,13 +171,14 @@ class Predictions:
         models = tuple(dict.fromkeys(model for _, model, _ in parts))
         count, columns = len(samples), columns_of(classes)
         width = max((part.embedding.shape[1] for _, _, part in parts), default=0)
+        embedding = np.zeros((count, width), np.float16)
         laid = cls(
             models,
             np.full(count, -1, np.int8),
             np.full((count, len(columns)), np.nan, np.float32),
             np.zeros(count, bool),
             np.full(count, np.nan, np.float32),
-            np.zeros((count, width), np.float16),
+            embedding,
             columns,
         )
         even = np.isin([column.code for column in columns], REGIONS) / len(REGIONS)
@@ -186,8 +190,8 @@ class Predictions:
             laid.probability[here] = probability[there]
             laid.valid[here] = part.valid[there]
             laid.novelty[here] = part.novelty[there]
-            laid.embedding[here] = 0
-            laid.embedding[here, : part.embedding.shape[1]] = part.embedding[there]
+            embedding[here] = 0
+            embedding[here, : part.embedding.shape[1]] = part.embedding[there]
         return laid
 
     @property
@@ -232,10 +236,13 @@ class Predictions:
     @cached_property
     def codes(self) -> Codes:
         """The class of each sample, by its own probabilities."""
-        return verdicts(self.probability, self.columns)
+        parts = np.array_split(self.probability, len(self.probability) // _ROWS_AT_ONCE + 1)
+        return np.concatenate([verdicts(part, self.columns) for part in parts])
 
     @cached_property
     def regions(self) -> Floats:
         """(N, 4) probabilities of `REGIONS`, with each own class added to its parent."""
         parents = [column.parent for column in self.columns]
+        if parents == list(REGIONS):
+            return self.probability
         return self.probability @ np.equal.outer(parents, REGIONS).astype(np.float32)

@@ -58,10 +58,24 @@ def propose(samples: Samples, predictions: Predictions) -> Proposals:
 
     So neither flicker between SW and IF nor a project's own classes can move a boundary.
     """
-    columns, predicted = predictions.columns, predictions.model >= 0
-    fresh = samples.after_gap | (predicted != np.roll(predicted, 1))
+    codes, doubt = np.empty(len(samples), np.int8), np.empty(len(samples), np.float32)
+    sides = np.empty((len(_members(predictions.columns)), len(samples)), np.float32)
+    for part in samples.groups_of_passes():
+        codes[part], doubt[part], sides[:, part] = _propose(samples, predictions, part)
+    return Proposals(codes, doubt, sides, predictions, codes, np.empty((0, 2), np.intp))
+
+
+def _propose(
+    samples: Samples, predictions: Predictions, part: slice
+) -> tuple[Codes, Floats, Floats]:
+    columns, predicted, valid = (
+        predictions.columns,
+        predictions.model[part] >= 0,
+        predictions.valid[part],
+    )
+    fresh = samples.after_gap[part] | (predicted != np.roll(predicted, 1))
     # Samples without a usable prediction have even odds, and so say nothing.
-    probability = np.where(predictions.valid, np.ascontiguousarray(predictions.probability.T), 0)
+    probability = np.where(valid, np.ascontiguousarray(predictions.probability[part].T), 0)
     members = _members(columns)
     sides = np.stack([probability[rows].sum(axis=0) for rows in members])
     switching = _switching(len(sides))
@@ -76,10 +90,10 @@ def propose(samples: Samples, predictions: Predictions) -> Proposals:
             shares = np.stack([probability[row][here] for row in rows])
             column[here] = np.take(rows, _decode(shares, _switching(len(rows)), begins))
     codes = np.array([each.code for each in columns], np.int8)[column]
-    codes[_mixed(sides, side, fresh) | ~predictions.valid] = UNK
+    codes[_mixed(sides, side, fresh) | ~valid] = UNK
     codes[~predicted] = UNLABELLED
     doubt = _mean_nearby(1 - _chosen(probability, column), *runs(codes, fresh))
-    return Proposals(codes, doubt, sides, predictions, codes, np.empty((0, 2), np.intp))
+    return codes, doubt, sides
 
 
 def likeliest_change(predictions: Predictions, edge: int, reach: int) -> int:

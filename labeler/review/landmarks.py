@@ -7,6 +7,7 @@ from typing import Final
 import numpy as np
 
 from labeler.arrays import Array, Floats, Indices
+from labeler.lazy_rows import Table
 from labeler.predictions.predictions import Predictions
 
 LANDMARKS: Final = 128
@@ -28,7 +29,7 @@ class Landmarks:
     """(landmarks, axes), in units of a bump's width."""
 
     @classmethod
-    def among(cls, embeddings: Array, rows: Indices) -> "Landmarks":
+    def among(cls, embeddings: Table, rows: Indices) -> "Landmarks":
         """For some rows of one model, whose embeddings may be padded with zeros."""
         drawn = embeddings[spread(rows, _DRAWN)].astype(np.float32)
         embedding = drawn[:, : np.flatnonzero(drawn.any(axis=0)).max(initial=0) + 1]
@@ -46,11 +47,11 @@ class Landmarks:
         """(N, axes) points in the space of the centres."""
         return embedding[:, : len(self.axes)].astype(np.float32) @ self.axes - self.origin
 
-    def in_chunks(self, embedding: Array, rows: Indices) -> Iterator[tuple[Indices, Floats]]:
+    def in_chunks(self, embedding: Table, rows: Indices) -> Iterator[tuple[Indices, Floats]]:
         """The `closeness` of some rows to the centres, in pieces that fit the processor's cache."""
         for first in range(0, len(rows), _CHUNK):
             chunk = rows[first : first + _CHUNK]
-            yield chunk, closeness(self.place(embedding.take(chunk, axis=0)), self.centres)
+            yield chunk, closeness(self.place(embedding[chunk]), self.centres)
 
     def between(self) -> Array:
         """(landmarks, landmarks): each bump's height at the others' centres."""

@@ -9,6 +9,7 @@ from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes, Floats, Mask, runs
 from labeler.classes import UNLABELLED
+from labeler.lazy_rows import Table
 from labeler.predictions.proposals import DOUBTFUL_FROM, NOVEL_ABOVE, SHORTEST_VISIT, Proposals
 from labeler.project.review_store import Marks
 
@@ -51,7 +52,7 @@ _LEAST_RUN: Final = 3
 _LEAST_DOUBT: Final = 0.05
 
 
-def sudden_changes(flux: Floats) -> Mask:
+def sudden_changes(flux: Table) -> Mask:
     """The samples before and after which the spectrum differs much, over a shortest visit.
 
     It asks no model, so it finds what a model misses without any doubt.

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import make_dataclass
@@ -14,15 +15,42 @@ from labeler.archive.timeline import load_timeline
 
 def contents(folder):
     timeline = load_timeline(scan([folder]), 1)
-    return timeline.flux.tobytes(), timeline.field.vectors(utc.EARLIEST, utc.LATEST)[1].tobytes()
+    return timeline.flux[:].tobytes(), timeline.field.vectors(utc.EARLIEST, utc.LATEST)[1].tobytes()
 
 
 @pytest.mark.parametrize("kept", [0, 0.5])
 def test_a_cut_cache_rebuilds_itself(predicted_pass, kept):
     before = contents(predicted_pass[0])
-    for path in folders.cache().rglob("*.np?"):
+    for path in folders.cache().rglob("*.*"):
         path.write_bytes(path.read_bytes()[: int(path.stat().st_size * kept)])
     assert contents(predicted_pass[0]) == before
+
+
+def test_an_open_timeline_rebuilds_what_is_damaged_under_it(predicted_pass):
+    def large_arrays(timeline):
+        bins = timeline.field.fine_bins(utc.EARLIEST, utc.LATEST)
+        return [each.tobytes() for each in (timeline.flux[:], *bins)]
+
+    sound, timeline = (load_timeline(scan([predicted_pass[0]]), 1) for _ in range(2))
+    before = large_arrays(sound)
+    entries = {path: path.read_bytes() for path in folders.cache().glob("summaries/*.arrays")}
+    entries = {path: old for path, old in entries.items() if b'"epoch"' in old}
+    for path, old in entries.items():
+        path.write_bytes(old[: len(old) // 2] + bytes(len(old) - len(old) // 2))
+    assert large_arrays(timeline) == before
+    assert all(path.read_bytes() == old for path, old in entries.items())
+
+
+def test_spectra_that_are_lost_with_their_file_are_blank(simulated_pass, tmp_path):
+    data = shutil.copytree(
+        simulated_pass[0], tmp_path / "data", ignore=shutil.ignore_patterns("*dist*")
+    )
+    timeline = load_timeline(scan([data]), 1)
+    shutil.rmtree(data)
+    cache.trim(0)
+    assert timeline.flux[:].shape == (len(timeline.samples), 32)
+    assert np.isnan(timeline.flux[:]).all()
+    assert not len(timeline.field.fine_bins(utc.EARLIEST, utc.LATEST)[0])
 
 
 def test_a_flipped_byte_is_noticed():

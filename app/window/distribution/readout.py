@@ -15,6 +15,7 @@ from labeler.classes import UNLABELLED, tokens_by_code
 from labeler.ions import in_solar_wind_mode
 from labeler.labels.intervals import Origin
 from labeler.physics import quantities
+from labeler.predictions.predictions import verdicts
 
 _MARGIN, _BARS_IN_ROW, _TEXT_ROWS = 8, 4, 4
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -108,7 +109,9 @@ class Readout(QWidget):
             return "No prediction"
         if not predictions.valid[sample]:
             return "No valid data (UNK)"
-        if (alone := predictions.alone.codes[sample]) != predictions.codes[sample]:
+        both = np.stack([predictions.alone.probability[sample], predictions.probability[sample]])
+        alone, in_context = verdicts(both, predictions.columns)
+        if alone != in_context:
             token = tokens_by_code(self._session.classes)[alone]
             return f"Context changed the answer. The network alone gives {token}"
         name = predictions.models[predictions.model[sample]].name

@@ -49,9 +49,9 @@ class ReviewController(QObject):
         self._checks: dict[Edit, int] = {}
         add = partial(window.menus.add, "Review", group=10)
         self.next_action = add("Next unchecked page", self.next, "Space", icon="mdi6.chevron-right")
-        self.back_action = add("Page before", self.back, "Shift+Space", icon="mdi6.chevron-left")
+        self.back_action = add("Previous page", self.back, "Shift+Space", icon="mdi6.chevron-left")
         self.check_action = add(
-            "Sign this page off as checked", self.check, "Return Enter", icon="mdi6.check"
+            "Mark this page as checked", self.check, "Return Enter", icon="mdi6.check"
         )
         self.check_action.setAutoRepeat(False)  # A key that is held would check pages unseen.
         review.assessed.connect(self._follow_assessment)
@@ -208,7 +208,7 @@ class ReviewController(QObject):
         if not len(self.pages):
             return "There are no samples to review"
         if self.scope != EVERYTHING:
-            return "Every page within the limit is checked. The Pages tab lifts the limit"
+            return "Every page within the limit is checked. Change the limit in the Pages tab"
         return "Every page is checked. Ctrl+E exports the labels"
 
     def _finish(self, message: str) -> None:
@@ -238,7 +238,7 @@ class ReviewController(QObject):
             return
         if not self.in_view or self._seen is None or not np.array_equal(self._seen, proposed):
             self.show_whole()
-            say("This is the whole page as it is now. Return signs it off")
+            say("This is the whole page as it is now. Return marks it as checked")
             return
         part = session.samples.within(*self.page)
         blank = np.count_nonzero(

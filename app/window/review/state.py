@@ -7,6 +7,7 @@ from PyQt6.QtCore import QObject, pyqtSignal
 
 from app.window.state.background import single_shot
 from app.window.state.session import Session
+from classifier.prediction.by_day import LostPredictions
 from labeler.arrays import Array
 from labeler.labels.intervals import INTERVAL, Intervals, without
 from labeler.predictions.proposals import Proposals
@@ -85,7 +86,7 @@ class Review(QObject):
         self.update()
 
     def update(self) -> None:
-        self._soon.start(0)
+        self._soon.start(30)  # The window is drawn first, with no thread in its way.
 
     def _forget(self) -> None:
         self._thread.drop()
@@ -103,8 +104,12 @@ class Review(QObject):
         snapshot = project.review.snapshot(project.labels, session.probe)
         compared = self.disagreements
 
-        def work() -> _Assessment:
-            proposals = assessor.proposals(basis)
+        def work() -> _Assessment | None:
+            try:
+                proposals = assessor.proposals(basis)
+            except LostPredictions:  # An applied layer needs embeddings that the cache has lost.
+                return None
+            _ = basis.predictions.codes  # Worked out here, rather than in the window's thread.
             marks = snapshot.on(timeline.samples)
             spots = assessor.spots(proposals, marks, compared)
             visits = visits_in(timeline.samples, proposals.codes, marks)
@@ -112,7 +117,10 @@ class Review(QObject):
 
         self._thread.submit(work, self._take)
 
-    def _take(self, result: _Assessment) -> None:
+    def _take(self, result: _Assessment | None) -> None:
+        if not result:
+            self._session.refresh()
+            return
         before = self.proposals
         self.proposals, self.marks, self.spots, self.visits = result
         if self.proposals is not before:

@@ -18,7 +18,8 @@ _LONGEST_GAP_IN_GROUP = 3 * utc.DAY
 class DataDetail:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline, samples = timeline, timeline.samples
-        self._spectrogram = Spectrogram(samples, timeline.tables_ev, timeline.table, timeline.flux)
+        spectra = timeline.tables_ev, timeline.table, timeline.flux
+        self._spectrogram = Spectrogram(samples, *spectra, peaks=timeline.peaks)
         starts, stops = samples.stretches if len(samples) else timeline.field.stretches
         gap = min(max(int((stops - starts).sum()) // 2, utc.HOUR), _LONGEST_GAP_IN_GROUP)
         starts, stops = union(starts, stops + gap)
@@ -36,7 +37,6 @@ class DataDetail:
 class PredictionDetail:
     def __init__(self, predictions: Predictions) -> None:
         self.predictions = predictions
-        _ = predictions.codes  # Worked out here, rather than in the window's thread.
         self.means = MeanProbabilities(predictions)
         self.known = predictions.known_columns()
         first, _ = runs(predictions.model)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from app.window.state.detail import DataDetail, PredictionDetail
 from classifier.models.catalogue import Choice, choose
-from classifier.prediction.joining import Remembered, joined_predictions
-from labeler.archive.files import DataFile, scan
+from classifier.prediction.by_day import LostPredictions, predicted_pairs, predictions_by_day
+from labeler.archive.files import scan
 from labeler.archive.summaries import Source, Summary, files_of, is_cached, summarise
 from labeler.archive.timeline import Timeline, join, sources_of
 from labeler.classes import RegionClass
 from labeler.errors import LabelerError
-from labeler.predictions.predictions import ModelId, Part, Predictions, cached_parts
+from labeler.predictions.predictions import Predictions
 from labeler.project.project import Project
 
 
@@ -53,9 +53,7 @@ class Loader:
     def __init__(self) -> None:
         self._archive = scan([])
         self._summaries: dict[Source, Summary] = {}
-        self._parts: dict[tuple[DataFile, ModelId], Part] = {}
         self._choices: dict[str, Choice] = {}
-        self._context: Remembered = {}
         self._joined: object = None
         self._joined_parts: object = None
         self.data = DataDetail(join(1, {}))
@@ -98,17 +96,15 @@ class Loader:
     def _join_predictions(
         self, timeline: Timeline, choice: Choice | None, classes: tuple[RegionClass, ...]
     ) -> None:
-        slots = timeline.archive.ion_slots
-        pairs = [(f, m.id) for slot in slots if choice for f, m in choice.candidates(slot)]
-        new_parts = cached_parts(pair for pair in pairs if pair not in self._parts)
-        known = self._parts | {part[:2]: part for part in new_parts}
-        self._parts = {pair: known[pair] for pair in pairs if pair in known}
-        joined_parts = self._joined, list(self._parts), choice, classes
-        if joined_parts != self._joined_parts:
-            samples, parts = timeline.samples, list(self._parts.values())
-            predictions = (
-                joined_predictions(samples, parts, timeline.field, choice, classes, self._context)
-                if choice
-                else Predictions.on(samples, classes=classes)
-            )
-            self.predicted, self._joined_parts = PredictionDetail(predictions), joined_parts
+        pairs = predicted_pairs(timeline, choice) if choice else []
+        while (joined_parts := (self._joined, pairs, choice, classes)) != self._joined_parts:
+            try:
+                predictions = (
+                    predictions_by_day(timeline, pairs, choice, classes)
+                    if choice
+                    else Predictions.on(timeline.samples, classes=classes)
+                )
+            except LostPredictions as error:
+                pairs = [pair for pair in pairs if pair not in error.lost]
+            else:
+                self.predicted, self._joined_parts = PredictionDetail(predictions), joined_parts

@@ -44,7 +44,10 @@ class Overview(QWidget):
         self.setFixedHeight(_TOP + _SPECTRA + _LABELS + _STRIP + _DATES)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Overview")
-        self.setToolTip("All the data. Drag to move the view, roll to zoom, double-click to fit.")
+        self.setToolTip(
+            "All the data. Drag to move the view, use the wheel to zoom, "
+            "and double-click to show everything."
+        )
         session.viewport.range_changed.connect(self.update)
         session.labels_changed.connect(self.stale)
         session.classes_changed.connect(self.stale)

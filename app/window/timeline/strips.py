@@ -43,7 +43,7 @@ class BurstTrack(Track):
         column = _column(self.frame, time)
         if self.frame and column is not None and self._covered(self.frame.edges)[column]:
             return "Burst files cover this time"
-        return "No burst file at hand covers this time; the archive may have one"
+        return "None of your burst files covers this time; the archive may have one"
 
 
 class FlagTrack(Track):

@@ -11,7 +11,7 @@ import numpy as np
 import pycdfpp
 import pytest
 
-from labeler import folders
+from labeler import cache, folders
 from labeler.exchange.reading import read_labels
 from labeler.project import backups
 from labeler.project.project import Project, file_of
@@ -48,9 +48,8 @@ def test_no_acknowledged_edit_is_lost_and_no_file_is_half_written(predicted_pass
             stored = reopened.labels.at(1, truth.epoch + 2_250_000_000)[0].tobytes().hex()
         assert stored in (haves[-1], *wants[len(haves) - 1 :])
         edits += len(haves) - 1
-        for entry in folders.cache().glob("*/*.npz"):
-            with np.load(entry) as arrays:
-                assert all(arrays[name] is not None for name in arrays.files)
+        for entry in folders.cache().glob("*/*.arrays"):
+            assert cache.load(entry) is not None
     exports = list((tmp_path / "exports").glob("[0-9]*"))
     for path in exports:
         assert read_labels(path).interval_count

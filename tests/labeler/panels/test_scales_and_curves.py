@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from labeler import utc
 from labeler.archive.field import EARTH_RADIUS_KM, Field
 from labeler.archive.files import scan
 from labeler.archive.samples import Samples
@@ -59,9 +60,10 @@ def test_a_single_curve_keeps_a_spike_in_its_range_and_not_in_its_median():
     assert (high[:, 1] == 1).all()
 
 
-def test_curves_are_the_same_in_pieces_as_whole(predicted_pass, monkeypatch):
+def test_curves_are_the_same_in_pieces_and_from_the_cache_as_whole(predicted_pass, monkeypatch):
     timeline = load_timeline(scan([predicted_pass[0]]), 1)
-    monkeypatch.setattr(curves, "_SAMPLES_AT_ONCE", 37)
+    monkeypatch.setattr(utc, "DAY", 3 * utc.MINUTE)
+    curves.curves_of(CURVES, timeline)
     made = curves.curves_of(CURVES, timeline)
     whole = Plasma(timeline.samples.epoch, timeline.moments, timeline.field)
     for panel in CURVES[1:]:

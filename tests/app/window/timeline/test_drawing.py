@@ -11,6 +11,7 @@ from app.window.timeline import raster
 from app.window.timeline.frame import Frame
 from labeler import utc
 from labeler.archive.files import scan
+from labeler.archive.peaks import flux_peaks
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import join, load_timeline
 from labeler.ions import SAMPLE_NS
@@ -54,6 +55,7 @@ def spectrogram(flux, table=0, missing=(), width=100):
         tables_ev=TABLES,
         table=np.delete(np.broadcast_to(table, len(flux)), missing),
     )
+    timeline = replace(timeline, peaks=flux_peaks(epoch, timeline.table, timeline.flux))
     frame = Frame(timeline.samples, START, START + len(flux) * SAMPLE_NS, width, 1)
     return DataDetail(timeline).spectrogram(frame, 400)
 
