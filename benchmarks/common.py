@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from labeler import utc
+from labeler import cache, folders, utc
 
 DATA = Path(os.environ.get("MMS_BENCHMARK_DATA", Path(tempfile.gettempdir(), "mms-benchmarks")))
 """Simulated archives are written here once, and kept."""
@@ -27,6 +27,7 @@ ARCHIVES = {
     "light-month": {"hours": 30 * 24, "products": ("dis-moms", "fgm")},
     "two-months": {"hours": 61 * 24, "products": ("dis-moms", "fgm")},
     "twenty-months": {"hours": 610 * 24, "products": ("dis-moms",)},
+    "year": {"hours": 365 * 24, "products": ("dis-moms", "fgm")},
 }
 
 
@@ -55,6 +56,22 @@ def fresh_home() -> Iterator[Path]:
         finally:
             del os.environ["MMS_LABELER_HOME"]
             os.environ.update({"MMS_LABELER_HOME": before} if before else {})
+
+
+@contextmanager
+def predicted_year() -> Iterator[Path]:
+    """The simulated year, with a new project and a cache that is kept from run to run."""
+    from classifier.models.catalogue import choose
+
+    year, kept = archive("year"), DATA / "year-cache"
+    kept.mkdir(exist_ok=True)
+    with fresh_home() as home:
+        folders.cache().symlink_to(kept)
+        done = cache.entry("benchmarks", *(model.id.sha256 for model in choose().models))
+        if not cache.keep(done):
+            run("classify", year, "-o", home / "predictions")
+            cache.save(done, {})
+        yield year
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

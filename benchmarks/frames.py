@@ -1,6 +1,6 @@
 """What a person waits for in an open window: frames, the volume, strokes and stalls.
 
-With the argument `pan`, only the frames are measured.
+With the argument `pan`, only the frames are measured, beside those of SciQLopPlots.
 """
 
 import os
@@ -12,8 +12,8 @@ from contextlib import closing
 
 import numpy as np
 
-from benchmarks.common import REAL, archive, fresh_home, report, run
-from benchmarks.screen import pyspedas, screen
+from benchmarks.common import REAL, archive, fresh_home, predicted_year, report
+from benchmarks.screen import pyspedas, sciqlop, screen
 from labeler import utc
 
 SEGMENTS = 50_000
@@ -126,6 +126,41 @@ def plain_pyqtgraph(desk: Desk, start: int, stop: int) -> Callable[[int, int], f
     return frame
 
 
+def beside_sciqlop(desk: Desk) -> None:
+    """The same moves over the same data, in a picture of the same size."""
+    timeline, plots = desk.session.timeline, desk.window.plots
+    samples = timeline.samples
+    centre = int(samples.centre[len(samples) // 2])
+    for name in ("an hour", "a day", "a week"):
+        spans = moves(centre, ZOOMS[name])
+        desk.view.show(*spans[0])
+        desk.settle()
+        ours = [desk.on_screen(lambda s=s: desk.view.show(*s)) for s in spans]
+        start, stop = np.min(spans), np.max(spans)
+        epoch, vectors = timeline.field.vectors(start, stop)
+        part = samples.within(start, stop)
+        desk.window.hide()
+        theirs = sciqlop(
+            size=(plots.width(), plots.height()),
+            spans=(np.array(spans) - start) / 1e9,
+            field_time=(epoch - start) / 1e9,
+            field=vectors,
+            ion_time=(samples.centre[part] - start) / 1e9,
+            energy=timeline.tables_ev[timeline.table[part.start]].astype(float),
+            flux=timeline.flux[part],
+        )
+        desk.window.show()
+        desk.settle()
+        peer = "SciQLopPlots, with two panels and holding only what the moves show"
+        for what, percent in (("median", 50), ("95th percentile", 95)):
+            report(
+                f"Pan or zoom frame of eight panels over {name}, {what}",
+                np.percentile(ours, percent),
+                "ms",
+                {peer: np.percentile(theirs, percent) * 1000},
+            )
+
+
 def frames(desk: Desk, what: str, baselines: bool) -> None:
     for name in ("density", "beta"):  # With the six of a new window, eight panels.
         desk.window.panels.set_shown(name, True)
@@ -231,6 +266,7 @@ def main() -> None:
         stalls(archive("two-months"))
         with closing(Desk(archive("two-months"))) as desk:
             frames(desk, "two months", baselines=True)
+            beside_sciqlop(desk)
             strokes(desk, "two months")
         with screen(2):
             doubled = os.environ | {"QT_SCALE_FACTOR": "2"}
@@ -240,12 +276,10 @@ def main() -> None:
         if REAL.is_dir():
             with closing(Desk(REAL / "archive")) as desk:
                 volume(desk, "real burst, 30 records a sample")
-        with fresh_home() as home:
-            run("classify", archive("twenty-months"), "-o", home / "predictions")
-            with closing(Desk(archive("twenty-months"))) as desk:
-                desk.label_in_segments()
-                frames(desk, "twenty months", baselines=False)
-                strokes(desk, "twenty months")
+        with predicted_year() as year, closing(Desk(year)) as desk:
+            desk.label_in_segments()
+            frames(desk, "a year", baselines=False)
+            strokes(desk, "a year")
         sys.stdout.flush()
         del Desk.application  # Qt must let go of the screen before that ends.
 
@@ -256,6 +290,7 @@ if __name__ == "__main__":
             with closing(Desk(archive("two-months"))) as plain:
                 plain.window.menus.find("Predict").trigger()
                 frames(plain, "two months", baselines=False)
+                beside_sciqlop(plain)
             del Desk.application
     elif sys.argv[1:]:
         with closing(Desk(archive("two-months"))) as scaled:

@@ -1,55 +1,153 @@
-"""From launch to a drawn window, beside pyspedas; and the commands that should be instant."""
+"""From launch to a drawn window, beside pyspedas; and the commands that should be instant.
+
+With the argument `year`, only reopening a year and working in it are measured.
+"""
 
 import os
 import resource
 import statistics
 import sys
+import time
+from typing import NamedTuple
 
-from benchmarks.common import REAL, archive, fresh_home, report, run
+from benchmarks.common import REAL, archive, fresh_home, predicted_year, report, run
 from benchmarks.screen import pyspedas, screen, until_line
+from labeler import utc
 
 REPEATS = 3
+TOUR = "MMS_BENCHMARK_TOUR"
+STEPS = {
+    "pan": "panning through it at four zooms",
+    "page": "then checking ten pages",
+    "month_sheet": "then scrolling through the month sheet",
+    "brush": "then a brush stroke",
+}
+STAGES = {
+    "shown": "its window appears",
+    "drawn": "spectra and predictions are drawn",
+    "curves": "all its curves are drawn",
+    "settled": "its proposals, pages and crossings are there",
+}
 
 
 def watch(window) -> None:
-    """Say when the window is first drawn, and when with all its data."""
+    """Say when each of `STAGES` is reached, and then the peak memory."""
     from PyQt6.QtCore import QTimer
 
-    def shown() -> None:
-        window.repaint()
-        print("shown", flush=True)
+    from app.window.timeline.panel_data import PanelData
+
+    session = window.session
+    panel_data = session.findChild(PanelData)
+    waiting = {
+        "shown": lambda: True,
+        "drawn": lambda: not session.reading,
+        "curves": lambda: panel_data.up_to_date,
+        "settled": lambda: not session.busy,
+    }
 
     def check() -> None:
-        if not window.session.reading:
+        while waiting and waiting[stage := next(iter(waiting))]():
+            del waiting[stage]
             window.repaint()
-            print("drawn", flush=True)
-            ending.start(100)
-
-    def end() -> None:
-        """Once the proposals and the queue are there too."""
-        if not window.session.busy:
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            print("settled", peak, len(window.session.samples), flush=True)
+            print(
+                stage, time.time(), time.process_time(), peak_mb(), len(session.samples), flush=True
+            )
+        if not waiting:
+            timer.stop()
+            if os.environ.get(TOUR):
+                tour(window)
             os._exit(0)
 
-    ending = QTimer(window)
-    ending.timeout.connect(end)
-    QTimer.singleShot(0, shown)
-    window.session.refreshed.connect(lambda: QTimer.singleShot(0, check))
+    timer = QTimer(window)
+    timer.timeout.connect(check)
+    timer.start(10)
 
 
-def launch(*arguments: object, until: str = "drawn") -> tuple[float, float, int]:
-    """Seconds, peak megabytes and samples."""
-    took, lines = until_line([sys.executable, "-m", "benchmarks.launch", "open", *arguments], until)
-    _, peak, samples = next(line for line in lines if line.startswith("settled")).split()
-    return took, float(peak), int(samples)
+def peak_mb() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def tour(window) -> None:
+    """Do what a person does, and say the peak memory after each step."""
+    from PyQt6.QtTest import QTest
+    from PyQt6.QtWidgets import QScrollArea
+
+    session, view = window.session, window.session.viewport
+    start, stop = session.timeline.extent
+
+    def pan() -> None:
+        for length in (10 * utc.MINUTE, 12 * utc.HOUR, 7 * utc.DAY, stop - start):
+            for middle in range(start, stop, (stop - start) // 24):
+                view.show(middle - length // 2, middle + length // 2)
+                window.repaint()
+
+    def page() -> None:
+        view.show(start, start + utc.HOUR)
+        for _ in range(10):
+            window.review.controller.next()
+            QTest.qWait(100)
+            window.review.controller.check()
+            QTest.qWait(100)
+
+    def month_sheet() -> None:
+        window.menus.find("Month sheet").trigger()
+        sheet = window.views["Month sheet"]
+        bar = sheet.findChild(QScrollArea).verticalScrollBar()
+        for place in range(0, bar.maximum() + 1, max(bar.pageStep(), 1)):
+            bar.setValue(place)
+            QTest.qWait(1)
+
+    def brush() -> None:
+        window.labelling.paint(session.visible, 0)
+
+    for step in (pan, page, month_sheet, brush):
+        step()
+        while session.busy:
+            QTest.qWait(20)
+        print(step.__name__, time.time(), time.process_time(), peak_mb(), 0, flush=True)
+
+
+class Stage(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+    samples: float
+
+
+def launch(*arguments: object) -> dict[str, Stage]:
+    began = time.time()
+    _, lines = until_line([sys.executable, "-m", "benchmarks.launch", "open", *arguments], "shown")
+    rows = (line.split() for line in lines if line.startswith((*STAGES, *STEPS)))
+    stages = {name: Stage(float(at) - began, *map(float, rest)) for name, at, *rest in rows}
+    if (STEPS if os.environ.get(TOUR) else STAGES).keys() - stages.keys():
+        raise RuntimeError("".join(lines))
+    return stages
+
+
+def year() -> None:
+    with predicted_year() as folder:
+        launch(folder)  # The first window adds to the cache.
+        runs = [launch(folder) for _ in range(REPEATS)]
+        what = (
+            f"a simulated year with field and predictions ({runs[0]['drawn'].samples:,.0f} samples)"
+        )
+        for stage, text in STAGES.items():
+            report(
+                f"Reopening {what}: {text}", statistics.median(r[stage].seconds for r in runs), "s"
+            )
+        report("Its peak memory", max(each["settled"].peak_mb for each in runs), "MB")
+        os.environ[TOUR] = "1"
+        stages = launch(folder)
+        del os.environ[TOUR]
+        for step, text in STEPS.items():
+            report(f"Its peak memory after {text}", stages[step].peak_mb, "MB")
 
 
 def cold_and_cached(folder) -> tuple[float, float]:
     times = []
     for _ in range(REPEATS):
         with fresh_home():
-            times.append((launch(folder)[0], launch(folder)[0]))
+            times.append([launch(folder)["drawn"].seconds for _ in range(2)])
     cold, cached = map(statistics.median, zip(*times, strict=True))
     return cold, cached
 
@@ -66,16 +164,13 @@ def main() -> None:
             cold, cached = cold_and_cached(REAL / "archive")
             report("Launch to the real archive files drawn, cold", cold, "s")
             report("Launch to the real archive files drawn, cached", cached, "s")
-        for name in ("two-months", "twenty-months"):
-            with fresh_home() as home:
-                cold, _, samples = launch(archive(name))
-                what = f"{name.replace('-', ' ')} ({samples:,} samples)"
-                report(f"Launch to {what} drawn, cold", cold, "s")
-                run("classify", archive(name), "-o", home / "predictions")
-                cached, peak, _ = sorted(launch(archive(name)) for _ in range(REPEATS))[1]
-                report(f"Reopening {what} with predictions", cached, "s")
-                report("Its peak memory", peak, "MB")
-                report("Its window appears after", launch(archive(name), until="shown")[0], "s")
+        with fresh_home():
+            report(
+                "Launch to two months drawn, cold",
+                launch(archive("two-months"))["drawn"].seconds,
+                "s",
+            )
+        year()
     with fresh_home():
         report("`--help`", min(run("--help")[0] for _ in range(REPEATS)), "s")
         times = [run("info", archive("light-month"))[0] for _ in range(1 + REPEATS)]
@@ -83,7 +178,10 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
+    if sys.argv[1:] == ["year"]:
+        with screen():
+            year()
+    elif sys.argv[1:]:
         from app import cli
         from app.window import launch
 
