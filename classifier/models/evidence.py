@@ -114,7 +114,7 @@ class Evidence:
 
     def _of_foreshock(self) -> Features:
         weight = self._sides[0] + _FLOOR
-        cone = np.asarray(np.cos(np.radians(quantities.cone_angle(self.field))) - 0.6)
+        cone: Floats = np.asarray(np.cos(np.radians(quantities.cone_angle(self.field))) - 0.6)
         return self._odds(self._regions[IF], self._regions[SW], (8, 24)) | {
             "density change 6": self._near.mean(self._unrest(self._log_density, 0.05), 6, weight),
             "energy change 6": self._near.mean(self._unrest(self.traits[:, 1], 0.03), 6, weight),
