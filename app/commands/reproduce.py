@@ -107,7 +107,9 @@ def _complete(datasets: "Datasets", slots: set[int], *, ask: bool) -> None:
         if problems := carry_out(plan, ask=ask):
             raise LabelerError("\n  ".join(["some files are missing:", *map(str, problems)]))
     except LabelerError as error:
-        advice = "Run this again to retry, or add --offline to go on with the files that are here."
+        advice = (
+            "Run this again to retry, or add --offline to continue with the files that are here."
+        )
         raise LabelerError(f"{error}\n{advice}") from error
 
 

@@ -30,10 +30,10 @@ def restore(
             backup = backups.newest_sound(file)
         else:
             raise LabelerError(
-                f"{file} is sound. To go back all the same, name a file in "
+                f"{file} is not damaged. To go back anyway, name a file in "
                 f"{file.parent / 'backups'} with --backup"
             )
     if not backup:
-        raise LabelerError(f"{file.parent} has no sound backup")
+        raise LabelerError(f"{file.parent} has no undamaged backup")
     aside = backups.restore(file, backup)
     typer.echo(f"Restored {backup}." + (f" The file that it replaced is {aside}." if aside else ""))

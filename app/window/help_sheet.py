@@ -13,17 +13,17 @@ from app.window.widgets import theme
 from labeler.classes import RUBRIC, TOKENS
 
 _STEPS: Final = """
-<h3>Look at a page, mend it, sign it off</h3>
+<h3>Look at a page, correct it, and mark it as checked</h3>
 <ol>
 <li><p><b>Space</b> opens the next page that is not checked. The Model row shows what is proposed.
 </p></li>
 <li><p>Look at the page. The Spots row marks what deserves a closer look, and <b>J</b> zooms to each
 spot in turn.</p></li>
 <li><p>Where a proposal is wrong, press the right class's key and drag across any panel.</p></li>
-<li><p><b>Return</b> makes the whole page checked, and opens the next. <b>Ctrl+Z</b> takes that
-back.</p></li>
+<li><p><b>Return</b> makes the whole page checked, and opens the next. <b>Ctrl+Z</b> undoes
+that.</p></li>
 </ol>
-<p>If you mend the same error on page after page, press <b>Ctrl+L</b>. The proposals learn from your
+<p>If you correct the same error on many pages, press <b>Ctrl+L</b>. The proposals learn from your
 corrections, and you see what would change before it does.</p>
 <p><b>Ctrl+D</b> shows all days on one sheet. The Pages tab limits the review to a part of the data,
 or puts the most doubtful pages first.</p>
@@ -108,10 +108,11 @@ class HelpSheet(QTabWidget):
             )
         return (
             f"<table cellpadding=8 cellspacing=3>{''.join(rows)}</table>"
-            "<p>In the 3D view the solar wind is one small, bright spot on the line to the Sun, "
+            "<p>In the 3D view by energy and angle, the solar wind is "
+            " one small, bright spot on the line to the Sun, "
             "with a fainter one of alphas above it. The foreshock adds a cloud above or beside "
             "that spot. The sheath is a large, bright body in the middle energies, and the "
-            "magnetosphere a dim slab under the lid.</p>"
+            "magnetosphere a faint layer at the top.</p>"
             "<p>In the field, the solar wind is weak and smooth, the foreshock has large waves, "
             "the sheath is stronger and turbulent, and the magnetosphere strong and steady.</p>"
             "<p>Unlabelled is not UNK: UNK says that somebody looked. Hatched labels are "

@@ -37,13 +37,13 @@ class Navigation(QObject):
                 group=15,
             )
             add(
-                f"A twentieth of the view {side}",
+                f"Small step {side}",
                 partial(self._stride, direction),
                 f"Alt+{arrow}",
                 group=20,
             )
             add(f"{word} edge", partial(self._to_edge, direction), f"Ctrl+{arrow}", group=25)
-            add(f"Most of the view {side}", partial(self._pan, direction), pan, group=30)
+            add(f"Large step {side}", partial(self._pan, direction), pan, group=30)
             add(f"{word} stretch of data", partial(self._to_stretch, direction), bracket, group=35)
         add("First sample", lambda: self._to_sample(0), "Home Ctrl+Up", group=40)
         add(

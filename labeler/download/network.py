@@ -205,7 +205,7 @@ class Network:
                 self._sleep(0)
                 yield chunk
         except requests.RequestException as error:
-            raise Fault("broke off its reply") from error
+            raise Fault("did not finish its reply") from error
 
 
 def _retry_after(reply: requests.Response) -> float | None:

@@ -78,7 +78,7 @@ class DownloadPlan:
     def notes(self) -> list[str]:
         notes = ["SPDF rounds its sizes."] if self.service == SPDF and self.missing else []
         if damaged := sum(file.replaces for file in self.missing):
-            notes.append(f"Cut-off or damaged files to be replaced: {damaged:,}.")
+            notes.append(f"Incomplete or damaged files to be replaced: {damaged:,}.")
         return notes
 
     def __str__(self) -> str:

@@ -163,7 +163,7 @@ class _Run:
                 file.partial.unlink(missing_ok=True)
                 raise Fault("sent another part of the file than was asked for")
             if source.size and stated not in (None, source.size):
-                raise Fault(f"sends {stated:,} bytes, having listed {source.size:,}")
+                raise Fault(f"sends {stated:,} bytes, but listed {source.size:,}")
             size, have = source.size or stated, first
             file.partial.parent.mkdir(parents=True, exist_ok=True)
             # Unbuffered, so that a thread which is being stopped has nothing left to write.

@@ -123,7 +123,7 @@ class Contents:
                     f"{each.token} is part of {TOKENS[match.parent]}"
                 )
             if len(classes) > MOST_CLASSES:
-                raise LabelerError(f"its classes would pass the limit of {MOST_CLASSES}")
+                raise LabelerError(f"its classes would exceed the limit of {MOST_CLASSES}")
             new_codes[each.code] = match.code
         intervals = {probe: rows.copy() for probe, rows in self.intervals.items()}
         for rows in intervals.values():

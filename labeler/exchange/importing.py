@@ -209,8 +209,8 @@ class ImportPlan:
                 CONFLICTS + Path(self.name).stem, packed_tracks(theirs)
             )
         return (
-            f"Merged {self.name}, but for {counted(self.conflict_count, 'conflict')}. Your labels "
-            f"stand there until you review them against the track {_quoted(names)}."
+            f"Merged {self.name}, except for {counted(self.conflict_count, 'conflict')}. "
+            f"Your labels stay there until you review them against the track {_quoted(names)}."
         )
 
     def keep_as_reference(self, project: Project) -> str:
@@ -255,7 +255,7 @@ class ImportPlan:
             "New": [part.fresh for part in parts],
             "Labelled the same here already": [part.agreeing for part in parts],
             "Their checked labels replace your unchecked ones": [part.winning for part in parts],
-            "Your checked labels stand over their unchecked ones": [part.losing for part in parts],
+            "Your checked labels win over their unchecked ones": [part.losing for part in parts],
         }
         for title, rows in totals.items():
             if (total := sum(map(length, rows))) or (rows and title == "New"):

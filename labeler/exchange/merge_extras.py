@@ -75,7 +75,7 @@ class MergeExtras:
     def summary(self) -> list[str]:
         counts = (
             ("New: {} on crossings and transients.", len(self.verdicts), "verdict"),
-            ("Your verdict stands on {} where theirs differs.", self.disputed, "crossing"),
+            ("Your verdict stays on {} where theirs differs.", self.disputed, "crossing"),
             ("New: {} that labels were accepted from.", len(self.models), "model"),
         )
         return [line.format(counted(count, noun)) for line, count, noun in counts if count]

@@ -108,7 +108,7 @@ def _read_workbook(path: Path) -> Sheet:
     except LabelerError:
         raise
     except Exception:  # A damaged archive fails in a dozen ways.
-        raise LabelerError("it is not a sound .xlsx workbook; save it as one, or as CSV") from None
+        raise LabelerError("it is not a valid .xlsx workbook; save it as one, or as CSV") from None
     alone = f", of which only the sheet '{title}' is read" if len(texts) > 1 else ""
     return read_delimited(texts[title], f"a workbook{alone}")
 

@@ -17,7 +17,7 @@ _CAUSES: Final = {
     sqlite3.SQLITE_FULL: "the disk is full",
     sqlite3.SQLITE_READONLY: "it is read-only",
     sqlite3.SQLITE_CANTOPEN: "it or its folder cannot be written to",
-    sqlite3.SQLITE_IOERR: "the disk is full, over quota or out of reach",
+    sqlite3.SQLITE_IOERR: "the disk is full, over quota or not reachable",
     sqlite3.SQLITE_BUSY: "another program keeps it busy",
 }
 
@@ -34,7 +34,9 @@ class DamagedProject(StorageError):
     """The project file's contents are broken."""
 
     def __init__(self, path: Path, cause: str) -> None:
-        super().__init__(f"{path} is damaged ({cause}); mms-labeler restore puts back a backup")
+        super().__init__(
+            f"{path} is damaged ({cause}); mms-labeler restore can replace it with a backup"
+        )
         self.path = path
 
 
@@ -167,7 +169,7 @@ class Database:
         """Read the whole file, to find damage before anything is built on it."""
         with self._explained(checking=True), self.snapshot():
             if self.version < 1:
-                raise DamagedProject(self.path, "it is empty, or no project")
+                raise DamagedProject(self.path, "it is empty, or not a project")
             if self.query("PRAGMA integrity_check(1)") != [("ok",)]:
                 raise DamagedProject(self.path, "its tables contradict themselves")
             if self.version < _FIRST_WITH_CHECKSUMS:

@@ -66,7 +66,7 @@ class Highlight(QObject):
     def _required(self) -> Mask | None:
         if self.mask is None:
             self._session.status_message.emit(
-                "Nothing is highlighted: draw a lasso on the sample map first"
+                "Nothing is highlighted: drag around points on the sample map first"
             )
         return self.mask
 
@@ -102,7 +102,7 @@ class HighlightBar(QWidget):
         self._count, self._classes = plain_label(), QMenu(self)
         self._count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._classes.aboutToShow.connect(self._list_classes)
-        label = button("Label as", "All of them, as one step. L gives them the class in hand.")
+        label = button("Label as", "All of them, as one step. L gives them the chosen class.")
         label.setMenu(self._classes)
         label.setPopupMode(label.ToolButtonPopupMode.InstantPopup)
         visit = button("Next", "Go to the next stretch (Shift+L)", self._highlight.visit_next)

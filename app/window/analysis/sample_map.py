@@ -125,7 +125,7 @@ class MapView(LiveView):
     def _read_distributions(self) -> None:
         session, data = self._session, self._session.data
         session.jobs.cancel("map")
-        self._forget(f"Reading every distribution, once. '{SPECTRA}' need no wait.")
+        self._forget(f"Reading every distribution, once. '{SPECTRA}' is quicker.")
         job = session.jobs.start(
             "map",
             "Mapping",

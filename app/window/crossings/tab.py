@@ -53,7 +53,7 @@ class CrossingsTab:
             _MIXED, MIXED_COLUMNS, lambda m: f"Their probabilities differ by {m.margin:.2f}"
         )
         self.table.notice = self.events.notice = "No crossings in the labels or the proposals"
-        self.mixed.notice = "Nowhere are two classes close for long"
+        self.mixed.notice = "There are no mixed regions"
         self._tables = QStackedWidget()
         for table in (self.table, self.events, self.mixed):
             self._tables.addWidget(table)
@@ -73,7 +73,7 @@ class CrossingsTab:
         self.filter.currentIndexChanged.connect(self._show)
         self.filter.activated.connect(lambda: self._window.plots.setFocus())
         self.fold = QCheckBox("By event")
-        self.fold.setToolTip("A row, and one verdict, for each group that follows closely")
+        self.fold.setToolTip("One row and one verdict for crossings that are close in time")
         self.fold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.fold.toggled.connect(self._state.fold)
         self.shortest = QSpinBox()
@@ -94,9 +94,9 @@ class CrossingsTab:
         add("Previous crossing", partial(self._step, -1), "Shift+K")
         confirm = add("Confirm the crossing", partial(self._give, Verdict.CONFIRMED), "C")
         reject = add("Reject the crossing", partial(self._give, Verdict.REJECTED), "X")
-        add("Withdraw the verdict", partial(actions.give, Verdict.UNREVIEWED), "Shift+X")
+        add("Remove the verdict", partial(actions.give, Verdict.UNREVIEWED), "Shift+X")
         add("Set the crossing's time to the cursor", actions.set_time, "Shift+C")
-        add("Measure the crossing in the selection", actions.use_selection_as_window, "Q")
+        add("Use the selection as the quiet window", actions.use_selection_as_window, "Q")
         mark = add("Mark or unmark a foreshock transient", actions.toggle_transient, "T")
         self.types = QMenu(self._window)
         for type, title in wording.TYPES.items():
@@ -191,7 +191,7 @@ class CrossingsTab:
         self._go_to(rows[int(np.where(ahead > 0, ahead, ahead + utc.LATEST).argmin())])
         if not (ahead > 0).any():
             self._session.status_message.emit(
-                f"Round again to the {'first' if direction > 0 else 'last'} crossing"
+                f"Back to the {'first' if direction > 0 else 'last'} crossing"
             )
 
     def _give(self, verdict: Verdict) -> None:

@@ -87,7 +87,7 @@ class VerdictActions:
             start, stop = min(start, pair[0].time), max(stop, pair[1].time)
             if stop - start <= LONGEST_TRANSIENT:
                 return Transient(item.probe, start, stop)
-        self._say("This crossing bounds no short visit. Select the transient, and press T")
+        self._say("No short visit starts or ends here. Select the transient, and press T")
         return None
 
     def _crossing(self) -> Crossing | None:

@@ -122,7 +122,7 @@ def describe(item: Item) -> str:
                 _vector(item, "V up, km/s", ".0f", "v{}_up_kms"),
                 _phrase(item, "T up {} eV", ".0f", "t_up_ev"),
             ),
-            "≈ rests on moments that are measured poorly" if item.approximate else "",
+            "≈ depends on moments that are measured poorly" if item.approximate else "",
             *(
                 f"{side} window {' to '.join(map(clock, span))}{', set by hand' if own else ''}"
                 for side, span, own in sides

@@ -53,7 +53,7 @@ class DistributionView(LiveView):
         )
         self.pin = switch("Pin", "Keep this one, to compare others with (D)")
         self.average = switch("Mean", "Show the mean over the selection (Shift+D)")
-        play = switch("Play", "Play through time, or round the selection (>)")
+        play = switch("Play", "Play through time, or repeat the selection (>)")
         play.clicked.connect(lambda: player.toggle(player.direction or 1))
         self.caption = paragraph()
         """Says what an explanation's marks mean."""

@@ -27,7 +27,7 @@ from app.window.widgets.text import plain_tip
 from labeler.classes import classes_by_code
 
 MOUSE_HELP: Final = {
-    "Drag on any panel": "Brush with the class in hand",
+    "Drag on any panel": "Label with the chosen class",
     "Drag an edge of the labels": "Move that edge",
     "Click on the labels": "Relabel that segment",
     "Click on the model's track": "Select that segment",

@@ -116,7 +116,7 @@ class Labelling(QObject):
             self.mark = self._cursor
             self._follow_mark()
             self._session.status_message.emit(
-                "Start marked. Travel to the end, and press M or a class's key"
+                "Start marked. Go to the end, and press M or a class's key"
             )
         elif not self._label_selection(self.code):
             self.drop_selection()

@@ -27,8 +27,8 @@ _MODES: Final = {
     },
     "Merge": {
         "Keep both sides of each conflict, for review": "review",
-        "Settle every conflict my way": "mine",
-        "Settle every conflict their way": "theirs",
+        "Keep my label in every conflict": "mine",
+        "Take their label in every conflict": "theirs",
     },
 }
 _LISTED_CONFLICTS: Final = 200

@@ -39,7 +39,11 @@ class Predicting(QObject):
         add = partial(menus.add, "Model", group=10)
         predict = add("Predict", self.predict, "P", icon="mdi6.play")
         self._unasked: bool = theme.settings().value(UNASKED, True, bool)
-        add("Predict the view and the next pages unasked", self._set_unasked, checked=self._unasked)
+        add(
+            "Predict the view and the next pages automatically",
+            self._set_unasked,
+            checked=self._unasked,
+        )
         add("Cancel what is running", self._cancel, "Ctrl+.")
         menus.add("Model", "Choose a model", self.models.showPopup, "Shift+M", group=20)
         menus.add("Model", "Add a model file…", self._add_file, group=20)

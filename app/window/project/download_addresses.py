@@ -24,7 +24,7 @@ class Addresses(QDialog):
                 field.setEnabled(False)
                 field.setToolTip(f"Set by {variable}")
             form.addRow(title, field)
-        form.addRow(plain_label("An empty field is the public address; 'off' is never asked."))
+        form.addRow(plain_label("Leave a field empty for the public address, or type 'off'."))
         kinds = QDialogButtonBox.StandardButton
         form.addRow(buttons := QDialogButtonBox(kinds.Save | kinds.Cancel))
         buttons.accepted.connect(self.save)

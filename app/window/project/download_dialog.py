@@ -35,7 +35,7 @@ from labeler.errors import LabelerError
 from labeler.words import counted
 
 _PRODUCTS: Final = {
-    MOMS: ("Ion moments", "dis-moms: the spectrogram and the spectrum model. The light choice."),
+    MOMS: ("Ion moments", "dis-moms: the spectrogram and the spectrum model. Small files."),
     FGM: ("Magnetic field", "FGM: the field and the position."),
     DIST: ("Ion distributions", "dis-dist: the 3D view and the 3D models. Most of the size."),
 }
@@ -285,7 +285,7 @@ class DownloadDialog(QDialog):
     def _end(self) -> None:
         job, self._job = self._job, None
         if job and job.cancelled:
-            self.status.setText("Stopped. Another download goes on from where this one ended.")
+            self.status.setText("Stopped. Download again to continue.")
         if job and job.name == "download":
             self._sizes = None
             self.open_data.setVisible(self._simulated and bool(self._arrived))

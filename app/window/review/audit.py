@@ -70,7 +70,7 @@ class AuditDialog(QDialog):
         self.question.setStyleSheet("font-weight: bold")
         self._around = _Surroundings(session)
         self._classes, tools = QHBoxLayout(), QHBoxLayout()
-        tools.addWidget(self._button("Take back an answer", "Backspace", self._take_back))
+        tools.addWidget(self._button("Undo an answer", "Backspace", self._take_back))
         tools.addWidget(self._button("Start afresh", "", self._start_afresh))
         tools.addStretch()
         self.to_pages = self._button("Review the errors", "", self._review_errors)

@@ -42,8 +42,8 @@ class SpotTrack(Track):
         window.plots.overlays.append(self._draw_current)
         add = partial(window.menus.add, "Review", group=20)
         add("Next spot on the page", partial(self._step, 1), "J")
-        add("Spot before", partial(self._step, -1), "Shift+J")
-        add("Take the other side of the disagreement", self._take_other_side, "O")
+        add("Previous spot", partial(self._step, -1), "Shift+J")
+        add("Take the other class of the disagreement", self._take_other_side, "O")
         review.assessed.connect(self.stale)
         self._page = controller.page
         controller.changed.connect(self._follow_page)
@@ -125,7 +125,9 @@ class SpotTrack(Track):
             self.current = None
             controller.show_whole()
             self._plots.redraw()
-            self.session.status_message.emit("No more spots on this page. Return signs it off")
+            self.session.status_message.emit(
+                "You have seen every spot here. Return checks the page"
+            )
 
     def _take_other_side(self) -> None:
         """At the spot that was zoomed to, or else at the one under the cursor."""

@@ -225,7 +225,7 @@ def test_a_merge_of_projects_brings_verdicts_and_the_models_that_labels_came_fro
         rows = intervals(np.array([DAY - 9]), np.array([DAY]), SW)
         accepted = Provenance(Origin.ACCEPTED, str(model), model=model.short_hash)
         bo.labels.write({1: rows}, [accepted], "Accept")
-    assert "stands on 1 crossing where theirs differs" in run("merge", *halves)[1]
+    assert "stays on 1 crossing where theirs differs" in run("merge", *halves)[1]
     with Project(halves[0], edit=True) as ann:
         assert [each.verdict for each in ann.verdicts.of(1)] == ["confirmed", "rejected"]
         assert [each.sha256 for each in ann.models.all()] == [model.sha256]

@@ -196,7 +196,7 @@ def test_data_are_found_after_moving_with_the_project_and_then_being_left(tmp_pa
 
 def test_a_sound_project_is_not_replaced_unasked(folder, run):
     status, _, err = run("restore", folder)
-    assert (status, "is sound" in err) == (1, True)
+    assert (status, "is not damaged" in err) == (1, True)
 
 
 def test_restore_passes_over_a_damaged_backup(folder):

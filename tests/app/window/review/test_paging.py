@@ -193,7 +193,7 @@ def test_the_view_is_predicted_unasked_and_only_once(open_window, three_passes):
 
 def test_a_prediction_that_is_cancelled_does_not_start_again(open_window, three_passes):
     person = open_window(three_passes[0])
-    person.choose("Predict the view and the next pages unasked")
+    person.choose("Predict the view and the next pages automatically")
     person.qtbot.waitUntil(lambda: bool(person.session.jobs.named("predict")))
     press(person, "Ctrl+.", "+")
     assert (person.session.predictions.model < 0).all()
