@@ -145,7 +145,7 @@ def test_a_flipped_bit_is_refused_or_changes_nothing(folder):
             assert contents() == sound, place
         except LabelerError as error:
             refusals.append(str(error))
-    assert len(refusals) > 300
+    assert len(refusals) > 200  # Many builds of SQLite leave old bytes in unused space.
     assert all("mms-labeler restore" in each for each in refusals)
 
 
