@@ -126,7 +126,7 @@ class SpotTrack(Track):
             controller.show_whole()
             self._plots.redraw()
             self.session.status_message.emit(
-                "You have seen every spot here. Return checks the page"
+                "You have seen every spot. Return marks the page as checked"
             )
 
     def _take_other_side(self) -> None:
