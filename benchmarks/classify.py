@@ -1,63 +1,86 @@
 """Classifying from CDF files with an empty cache, beside plain Keras and PyTorch pipelines."""
 
-import sys
+import argparse
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 
 from benchmarks import limits
-from benchmarks.common import REAL, START, archive, fresh_home, report, run, seconds
+from benchmarks.common import REAL, START, archive, fresh_home, report, run
 from benchmarks.plain_pipelines import measure
-from classifier.models.catalogue import choose, open_model
-from classifier.prediction.batch import Batch
-from classifier.prediction.results import write_results
+from classifier.models.catalogue import open_model
 from labeler import utc
-from labeler.archive.files import Archive, scan
+from labeler.archive.files import scan
 
-MODELS = ("compact", "paper")
-
-
-def classified(data: Archive, model: str) -> tuple[float, np.ndarray]:
-    """From the files to a CSV in this process: the seconds, and the probabilities."""
-    batch = Batch.plan(data, choose(model))
-    with fresh_home() as home:
-        taken = seconds(lambda: write_results(batch, home / "out.csv"))
-        return taken, np.loadtxt(home / "out.csv", delimiter=",", skiprows=1, usecols=range(4, 8))
+HERE = Path(__file__).parents[1]
 
 
-def throughput(what: str, files: list, with_limits: bool) -> None:
-    """Start-up is left out on every side: each first classifies the smallest file, untimed."""
-    paths = [str(file.path) for file in files]
-    smallest = min(files, key=lambda file: file.path.stat().st_size)
-    plain, _ = measure("keras_classify", open_model("paper").path, smallest.path, *paths)
-    count = len(plain["probability"])
-    baselines = {"plain Keras pipeline": count / plain["seconds"]}
+def rate(figures: dict) -> float:
+    return len(figures["probability"]) / figures["seconds"]
+
+
+def command(model: str, paths: list[Path], repeats: int, version: Path = HERE) -> dict:
+    """From the files to a CSV, with start-up left out."""
+    script = HERE / "benchmarks" / "warm_command.py"
+    return measure(repeats, model, *paths, script=script, PYTHONPATH=str(version))[0]
+
+
+def plain_rates(paths: list[Path]) -> tuple[dict[str, float], dict]:
+    """With the paper's network. Each first classifies the smallest file, untimed."""
+    smallest = min(paths, key=lambda path: path.stat().st_size)
+    arguments = "keras_classify", open_model("paper").path, smallest, *paths
     # TensorFlow turns oneDNN on by itself only on some processors.
-    arguments = "keras_classify", open_model("paper").path, smallest.path, *paths[:3]
-    slow, _ = measure(*arguments, TF_ENABLE_ONEDNN_OPTS="0")
-    baselines["the same without oneDNN"] = len(slow["probability"]) / slow["seconds"]
+    plain, slow = (measure(*arguments, TF_ENABLE_ONEDNN_OPTS=on)[0] for on in "10")
+    return {"plain Keras with oneDNN": rate(plain), "without oneDNN": rate(slow)}, plain
+
+
+def day(against: Path | None) -> None:
+    """The paper's network is slow, so it gets two of the day's files, on every side."""
+    paths = [slot.dist.path for slot in scan([archive("heavy-day")]).ion_slots]
+    some = paths[2:4]
+
+    def beside_other_version(model: str, paths: list[Path], repeats: int) -> tuple[dict, dict]:
+        other = (
+            {"the other version": rate(command(model, paths, repeats, against))} if against else {}
+        )
+        return command(model, paths, repeats), other
+
+    compact, other_compact = beside_other_version("compact", paths, 7)
+    paper, other_paper = beside_other_version("paper", some, 5)
+    baselines, plain = plain_rates(some)
+    inflation, network = limits.inflations(list(map(str, paths))), limits.network("compact")
+    ceilings = {
+        "inflation alone": inflation,
+        "the network alone": network,
+        "limit of those two": 1 / (1 / inflation + 1 / network),
+    }
+    what = "`compact`, a simulated day of fast distributions"
+    report(what, rate(compact), "samples/s", other_compact | ceilings)
+    what = "The same, beside the paper's larger network on two of its files"
+    report(what, rate(compact), "samples/s", baselines)
     if find_spec("torch"):
-        torch, _ = measure("torch_classify", smallest.path, *paths)
-        baselines["PyTorch, reduced network"] = count / torch["seconds"]
-    ceilings = {model: {} for model in MODELS}
-    if with_limits:
-        work = limits.FOLDED_CONVOLUTION + limits.DENSE
-        ceilings["compact"]["limit of inflation"] = limits.inflations(paths)
-        ceilings["paper"]["limit of arithmetic"] = limits.multiply_adds() / work
-    for model in MODELS:
-        classified(Archive((smallest,)), model)
-        trials = [classified(Archive(tuple(files)), model) for _ in range(3)]
-        rate = count / np.median([taken for taken, _ in trials])
-        report(f"`{model}` on {what}", rate, "samples/s", baselines | ceilings[model])
-    difference = np.abs(trials[0][1] - plain["probability"]).max()
-    report("`paper`: largest difference from the plain network's probabilities", difference, "")
+        torch = {"plain PyTorch": rate(measure("torch_classify", some[0], *paths)[0])}
+        report("The same, beside SpacePhyML's reduced network", rate(compact), "samples/s", torch)
+    work = limits.FOLDED_CONVOLUTION + limits.DENSE
+    ceiling = {"limit of arithmetic": limits.multiply_adds() / work}
+    what = "`paper`, two files of that day, with the same network on every side"
+    report(what, rate(paper), "samples/s", other_paper | baselines | ceiling)
+    difference = np.abs(np.subtract(paper["probability"], plain["probability"])).max()
+    report("Its largest difference from plain Keras's probabilities", difference, "")
 
 
-def start_up(file) -> None:
-    _, plain = measure("keras_classify", open_model("paper").path, file.path)
+def burst(paths: list[Path]) -> None:
+    baselines, _ = plain_rates(paths)
+    what = "`paper`, the real burst file (30 records a sample)"
+    report(what, rate(command("paper", paths, 5)), "samples/s", baselines)
+
+
+def start_up(path: Path) -> None:
+    _, plain = measure("keras_classify", open_model("paper").path, path)
     with fresh_home() as home:
         for state in ("empty cache", "cached"):
-            taken, _ = run("classify", file.path, "-o", home / "out.csv", "--overwrite")
+            taken, _ = run("classify", path, "-o", home / "out.csv", "--overwrite")
             report(f"The whole command on one file, {state}", taken, "s", {"plain Keras": plain})
 
 
@@ -86,21 +109,26 @@ def scaling(name: str, model: str, days: int) -> None:
 
 
 def main() -> None:
-    """`--context` measures only what the second stage costs."""
-    context_cost("heavy-day", "compact")
-    context_cost("light-month", "spectrum")
-    if "--context" in sys.argv:
-        return
-    heavy = [slot.dist for slot in scan([archive("heavy-day")]).ion_slots]
-    burst = [slot.dist for slot in scan([REAL / "archive"]).ion_slots if slot.dist]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parts = "day", "context", "long", "burst"
+    parser.add_argument("part", nargs="?", choices=parts, help="All of them, if none is named.")
+    parser.add_argument("--against", type=Path, help="A clone of another version, for `day`.")
+    asked = parser.parse_args()
+    chosen = [asked.part] if asked.part else parts
     # A child's peak memory is at least its parent's, so these come before TensorFlow loads here.
-    scaling("month", "auto", 30)
-    scaling("month", "paper", 10)
-    scaling("twenty-months", "spectrum", 610)
-    start_up((burst or heavy)[0])
-    throughput("a simulated day of fast files with `disterr`", heavy, with_limits=True)
-    if burst:
-        throughput("the real burst file (30 records a sample)", burst, with_limits=False)
+    if "long" in chosen:
+        scaling("month", "auto", 30)
+        scaling("month", "paper", 10)
+        scaling("twenty-months", "spectrum", 610)
+    if "context" in chosen:
+        context_cost("heavy-day", "compact")
+        context_cost("light-month", "spectrum")
+    real = [slot.dist.path for slot in scan([REAL / "archive"]).ion_slots if slot.dist]
+    if "burst" in chosen and real:
+        start_up(real[0])
+        burst(real)
+    if "day" in chosen:
+        day(asked.against)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,18 @@ def multiply_adds() -> float:
     return len(square) ** 3 / min(seconds(lambda: square @ square) for _ in range(5))
 
 
+def network(model: str) -> float:
+    """Samples a second through the network alone, from its input in memory."""
+    from classifier.models.catalogue import open_model
+    from classifier.models.inference import Predictor
+    from classifier.models.inputs import Inputs
+
+    predictor, count = Predictor(open_model(model)), 8192
+    inputs = Inputs.empty(predictor.model.card.recipe, count)
+    inputs.values[:] = 1
+    return count / seconds(lambda: predictor.run(inputs), repeats=7)
+
+
 def inflations(paths) -> float:
     """Distributions a second, from compressed blocks in memory, on every core."""
     blocks = []

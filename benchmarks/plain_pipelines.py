@@ -19,11 +19,14 @@ _BURST_RECORDS = 30
 _ENVIRONMENT = dict(os.environ)
 
 
-def measure(name, *arguments, **environment):
-    """Run one of the functions below. Returns its figures, and the seconds of its whole process."""
+def measure(*arguments, script=__file__, **environment):
+    """Run one of the functions below, by name, or another script that writes its figures as JSON.
+
+    Returns the figures, and the seconds of the whole process.
+    """
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "result.json")
-        command = [sys.executable, __file__, name, result, *map(str, arguments)]
+        command = [sys.executable, "-P", script, result, *map(str, arguments)]
         began = time.perf_counter()
         done = subprocess.run(command, env=_ENVIRONMENT | environment, capture_output=True)
         if done.returncode:
@@ -102,5 +105,5 @@ def keras_fit(model, count):
 
 
 if __name__ == "__main__":
-    _, function, output, *given = sys.argv
+    _, output, function, *given = sys.argv
     Path(output).write_text(json.dumps(globals()[function](*given)))

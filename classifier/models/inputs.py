@@ -37,7 +37,7 @@ SKY: Final = (4, 8)
 """Polar and azimuthal cells of the pooled sky."""
 
 _ABOVE_BACKGROUND: Final = 5e5
-_CHUNK: Final = 64
+_CHUNK: Final = 128
 """Distributions handled together: few enough to stay in the processor's cache between steps."""
 
 

@@ -19,8 +19,8 @@ Tensor = Any
 Network = Any
 """A `keras.Model` from a recipe's values to logits."""
 
-_CPU_BATCH: Final = 2**19, 4096
-"""The most input values and samples in a batch: 2 MB, which stay in the processor's cache."""
+_CPU_BATCH: Final = 2**22, 4096
+"""The most input values and samples in a batch: 16 MB. Each call also costs about a millisecond."""
 _GPU_BATCH: Final = 2**23, 2048
 """32 MB, or one two-hour file."""
 

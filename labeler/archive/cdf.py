@@ -33,6 +33,7 @@ _TT2000 = 33
 _TEXT = 51, 52
 _PAD_SPARSE = 1
 _LIMITS = {"VALIDMIN": -np.inf, "VALIDMAX": np.inf}
+_LEAST_NUMBER = np.float32(-1e29)
 _CHECKED_VALUES = 2**19
 _MOST_HASHED_BYTES = 2**24
 _Blocks = tuple[list[int], list[int], list[int]]
@@ -226,7 +227,7 @@ class CdfFile:
         ):
             self._cdf = _Reader(path)
         self._headers: dict[str, Any] = {}
-        self._ranges: dict[str, list[Array]] = {}
+        self._ranges: dict[str, tuple[Array, Array]] = {}
         self.names: list[str] = []
         with self._explained("its list of variables is damaged"):
             self._list_variables()
@@ -326,20 +327,21 @@ class CdfFile:
 
     def floats(self, name: str, first: int = 0, stop: int | None = None) -> Floats:
         """Like `read`, with NaN for fill (-1e31) and for never-written records (-1e30)."""
+        return self._within(name, first, stop, np.array(_LEAST_NUMBER), np.array(np.inf))
+
+    def _within(self, name: str, first: int, stop: int | None, least: Array, most: Array) -> Floats:
         with self._explained(f"{name} does not hold numbers"):
             values = self.read(name, first, stop).astype(np.float32, copy=False)
-        if values.size and not values.min() > -1e29:
-            values = np.where(values < -1e29, np.float32("nan"), values)
+        if values.size and not least.max() <= values.min() <= values.max() <= most.min():
+            values = np.where((values < least) | (values > most), np.float32("nan"), values)
         return values
 
     def measurements(self, name: str, first: int = 0, stop: int | None = None) -> Floats:
         """Like `floats`, with NaN too outside VALIDMIN..VALIDMAX and in absent sparse records."""
-        values = self.floats(name, first, stop)
         if name not in self._ranges:
-            self._ranges[name] = [self._limit(name, key) for key in _LIMITS]
-        least, most = self._ranges[name]
-        if values.size and not least.max() <= values.min() <= values.max() <= most.min():
-            values = np.where((values < least) | (values > most), np.float32("nan"), values)
+            least, most = (self._limit(name, key) for key in _LIMITS)
+            self._ranges[name] = np.fmax(least, _LEAST_NUMBER), most
+        values = self._within(name, first, stop, *self._ranges[name])
         if (header := self._header(name)).sparse == _PAD_SPARSE and len(values):
             with self._explained(f"{name} is damaged"):
                 _, firsts, lasts = map(np.array, self._cdf.whole_blocks(header.head_vxr))
