@@ -1,7 +1,7 @@
 """Input recipes: what each network is fed, and which samples have valid data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Final
 
@@ -154,6 +154,17 @@ def _paper(ions: Distributions) -> Floats:
     return np.roll(_unit_log(ions.psd, 0, (1, 2, 3)), SHAPE[2] // 2, axis=3)[..., None]
 
 
+def _nearest_even_azimuths(ions: Distributions) -> Distributions:
+    """Uneven bins are picked, not averaged: the paper's network reads the size of one count."""
+    phi, widths = ions.azimuth_bins_deg()
+    if not (uneven := np.ptp(widths, axis=1) > 0.1).any():
+        return ions
+    bins = np.arange(SHAPE[2])
+    apart = (phi[:, None] - (bins[:, None] + 0.5) * 360 / SHAPE[2] + 180) % 360 - 180
+    nearest = np.where(uneven[:, None], np.abs(apart).argmin(axis=2), bins)
+    return replace(ions, psd=np.take_along_axis(ions.psd, nearest[:, None, None], axis=3))
+
+
 def _published(ions: Distributions) -> Floats:
     """What the authors' code does: one scale for a whole file, no roll, azimuth first."""
     return _unit_log(ions.psd, 1e-30, None).transpose(0, 3, 2, 1)[..., None]
@@ -221,7 +232,7 @@ RECIPES: Final = {
     "published": Recipe((*SHAPE, 1), _published, per_sample=False),
     "compact": Recipe((len(GRID_EV), *SKY, 2), _compact),
     "spectrum": Recipe((len(GRID_EV), 1), _spectrum, needs_distributions=False),
-    "paper-2": Recipe((*SHAPE, 1), lambda ions: _paper(ions.on_even_azimuths())),
+    "paper-2": Recipe((*SHAPE, 1), lambda ions: _paper(_nearest_even_azimuths(ions))),
     "compact-2": Recipe((len(GRID_EV), *SKY, 2), lambda ions: _compact(ions.on_even_azimuths())),
 }
 """A model's file names its recipe, so a recipe never changes: it gets a successor.
