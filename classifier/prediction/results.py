@@ -1,6 +1,7 @@
 """Writing a batch's predictions: one CSV, one label CDF, or a folder with a CDF for each month."""
 
 import csv
+import io
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -87,21 +88,30 @@ def _write_csv(batch: Batch, months: Iterable[Classified], path: Path, overwrite
         atomic_output(path, overwrite=overwrite) as scratch,
         scratch.open("w", newline="", encoding="utf-8") as stream,
     ):
-        table = csv.writer(stream, lineterminator="\n")
         for number, each in enumerate(months):
             columns = prediction_columns(batch, each)
             if number == 0:
-                table.writerow(["time", *columns])
+                stream.write(_csv_line(["time", *columns]) + "\n")
+            # One format for a whole row takes a third of the time that `csv` needs.
+            formats, cells = zip(*map(_cells, columns.values()), strict=True)
+            row = ",".join(["%s", *formats]) + "\n"
             times = utc.iso_array(each.samples.epoch).tolist()
-            table.writerows(zip(times, *map(_cells, columns.values()), strict=True))
+            stream.writelines(map(row.__mod__, zip(times, *cells, strict=True)))
 
 
-def _cells(column: Array | TextColumn) -> Iterable[object]:
+def _csv_line(texts: list[str]) -> str:
+    csv.writer(line := io.StringIO()).writerow(texts)
+    return line.getvalue().removesuffix("\r\n")
+
+
+def _cells(column: Array | TextColumn) -> tuple[str, list[object]]:
+    """A column's format, and the values for it."""
     if isinstance(column, TextColumn):
-        return list(np.array([as_text(text) for text in column.texts], object)[column.positions])
+        texts = np.array([_csv_line([as_text(text)]) for text in column.texts], object)
+        return "%s", texts[column.positions].tolist()
     if column.dtype == bool:
-        return ("true" if value else "false" for value in column.tolist())
-    return map("{:.6f}".format if column.dtype.kind == "f" else str, column.tolist())
+        return _cells(TextColumn(column.astype(np.int8), ["false", "true"]))
+    return "%.6f" if column.dtype.kind == "f" else "%d", column.tolist()
 
 
 def _write_cdf(batch: Batch, months: Iterable[Classified], path: Path, overwrite: bool) -> None:
