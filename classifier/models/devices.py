@@ -3,6 +3,7 @@
 import logging
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -116,8 +117,8 @@ def _trial() -> str:
 
 
 def _cause(text: str) -> str:
-    """TensorFlow gives a stack first, then the cause, and then the name of the graph."""
-    lines = (line.partition("[[")[0].partition("[Op:")[0].strip() for line in text.splitlines())
+    """TensorFlow gives a stack first, then the cause, and names of its graph around it."""
+    lines = map(str.strip, re.sub(r"\[\[.*|\[Op:.*|\{\{.*?\}\}", "", text).splitlines())
     telling = [line for line in lines if line and not line.startswith("Hint:")]
     return telling[-1][:_LONGEST_CAUSE] if telling else ""
 

@@ -28,7 +28,10 @@ def test_the_trial_passes_on_a_device_that_works():
 @pytest.mark.parametrize(
     ("trial", "cause"),
     [
-        ("print('stack\\nCUDA_ERROR_INVALID_PTX [Op:Cast]'); exit(1)", "CUDA_ERROR_INVALID_PTX."),
+        (
+            "print('stack\\n{{node}} CUDA_ERROR_INVALID_PTX [Op:Cast]'); exit(1)",
+            "CUDA_ERROR_INVALID_PTX.",
+        ),
         ("import os; os.write(2, b'Could not load cuDNN'); os._exit(134)", "Could not load cuDNN."),
         ("import os; os._exit(139)", "it crashed."),
         ("import time; time.sleep(60)", "no answer in 1 s."),
