@@ -122,7 +122,7 @@ def _train(
         if best and settings.patience and number - best.number >= settings.patience:
             break
     if best is None:
-        raise LabelerError("Training diverged in its first epoch. Try a lower learning rate.")
+        raise LabelerError("Training failed in its first epoch: the loss is not finite. Try another seed.")
     return read_model(path)
 
 

@@ -158,8 +158,8 @@ class CrossingsTab:
         self._show_details()
 
     def _show_details(self) -> None:
-        """Of the crossing whose windows are shaded."""
-        item = self._state.nearest(self._view.anchor)
+        """Of the crossing that the keys act on."""
+        item = self._state.nearest(self._view.cursor)
         text = "\n".join(wording.summary(item)[:3]) if item else ""
         if text != self.details.text():
             self.details.setText(text)
