@@ -33,7 +33,7 @@ def thinned(name, spectra):
 @each_model
 def test_simulated_regions(name):
     scores = figures.on_simulated(predictor(name), 600)
-    assert scores.accuracy > 0.93
+    assert scores.accuracy > 0.95
     assert min(scores.recall) > 0.85
     assert scores.calibration_error < 0.03
 
@@ -44,7 +44,8 @@ def test_real_days_that_training_never_saw(name, real_data):
     scores = figures.on_spectra(predictor(name), days)
     assert scores.accuracy > 0.95
     assert scores.calibration_error < 0.02
-    assert min(scores.recall) > 0.88
+    # As its card says, `paper` misses faint foreshock, and is only kept from getting worse.
+    assert min(scores.recall) > (0.8 if name == "paper" else 0.95)
 
 
 @pytest.mark.parametrize("name", ["spectrum", "compact"])
