@@ -134,12 +134,14 @@ def missed_visits(scenario: Scenario) -> None:
     right = pure[scenario.proposals.codes[pure] == truth[pure]]
     found: dict[str, list[bool]] = {"across a boundary": [], "between SW and IF": []}
     for _ in range(VISITS_A_PAGE):
-        flux, placed = scenario.timeline.flux.copy(), []
+        flux, placed = np.array(scenario.timeline.flux), []
         for page in scenario.pages:
             if len(hosts := right[slice(*np.searchsorted(right, [page.start, page.stop]))]):
                 host = random.choice(hosts)
                 donor = random.choice(donors[truth[host]])
-                flux[host : host + SHORTEST_VISIT] = scenario.timeline.flux[donor:][:SHORTEST_VISIT]
+                flux[host : host + SHORTEST_VISIT] = scenario.timeline.flux[
+                    donor : donor + SHORTEST_VISIT
+                ]
                 placed.append((page, host, {truth[host], truth[donor]} == {SW, IF}))
         spots = scenario.spots(flux)
         for page, host, upstream in placed:

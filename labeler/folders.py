@@ -6,6 +6,8 @@ from pathlib import Path
 from platformdirs import PlatformDirs
 
 _DIRS = PlatformDirs("mms-labeler", appauthor=False)
+_USUAL_CACHE = _DIRS.user_cache_path
+"""Looked up once, as it is needed for each of thousands of entries."""
 
 
 def _folder(name: str, usual: Path) -> Path:
@@ -15,7 +17,7 @@ def _folder(name: str, usual: Path) -> Path:
 
 def cache() -> Path:
     """Disposable: everything in it can be rebuilt."""
-    return _folder("cache", _DIRS.user_cache_path)
+    return _folder("cache", _USUAL_CACHE)
 
 
 def data() -> Path:

@@ -4,6 +4,7 @@ So the second stage runs once for each day, and a year opens without reading eac
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Final
@@ -31,7 +32,7 @@ from labeler.predictions.predictions import (
 )
 
 Pair = tuple[DataFile, ModelId]
-_ROWS: Final = ("model", "probability", "valid", "novelty", "network_probability", "inputs")
+_ROWS: Final = ("model", "probability", "valid", "novelty", "inputs")
 
 
 class LostPredictions(LabelerError):
@@ -53,7 +54,7 @@ def predicted_pairs(timeline: Timeline, choice: Choice) -> list[Pair]:
 def predictions_by_day(
     timeline: Timeline, pairs: Sequence[Pair], choice: Choice, classes: Sequence[RegionClass]
 ) -> Predictions:
-    """The same as `joined_predictions`, but the embeddings stay on disk.
+    """The same as `joined_predictions`, but the networks' own outputs stay on disk.
 
     Both this and reading the embeddings may raise `LostPredictions`.
     """
@@ -70,7 +71,8 @@ def predictions_by_day(
     def compute(day: int) -> dict[str, Array]:
         joined = joined_predictions(days[day], _parts(near[day]), timeline.field, choice, classes)
         arrays = {name: rows for name in _ROWS if (rows := getattr(joined, name)) is not None}
-        return arrays | {"width": np.array(joined.embedding.shape[1])}
+        width = np.array(joined.embedding.shape[1])
+        return arrays | {"network_probability": joined.alone.probability, "width": width}
 
     def one_day(day: int) -> dict[str, Array]:
         identity = repr((stage, columns)), *(f.identity + model.sha256 for f, model in near[day])
@@ -79,22 +81,27 @@ def predictions_by_day(
         )
         own = dict.fromkeys(model for _, model in near[day])
         stored["model"] = np.array([*map(models.index, own), -1], np.int8)[stored["model"]]
-        return {"network_probability": stored["probability"]} | stored
+        return stored
+
+    def network_probability(day: int) -> Array:
+        with suppress(LostPredictions):
+            if near[day]:
+                return one_day(day)["network_probability"]
+        return Predictions.on(days[day], classes=classes).probability
 
     if stage:
         whole = replace(
             whole,
             models=tuple(replace(model, context=stage) for model in models),
-            network_probability=whole.probability.copy(),
+            network_probability=LazyRows(bounds, network_probability, whole.probability),
             inputs=np.zeros(len(samples), np.int8),
         )
     width = 0
     for day in (day for day, own in enumerate(near) if own):
         stored = one_day(day)
-        width = max(width, int(stored.pop("width")))
-        for name, rows in stored.items():
-            if (column := getattr(whole, name)) is not None:
-                column[bounds[day] : bounds[day + 1]] = rows
+        width = max(width, int(stored["width"]))
+        for name in stored.keys() & _ROWS:
+            getattr(whole, name)[samples.days[day]] = stored[name]
 
     def embedding(day: int) -> Array:
         rows = Predictions.on(days[day], _parts(near[day]), classes).embedding[:]

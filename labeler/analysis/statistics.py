@@ -81,15 +81,15 @@ def count_classes(
 def measure(timeline: Timeline) -> Floats:
     """(3, N) values of `QUANTITIES`; NaN where unknown. |B| is the middle of its range over 4 s."""
     centre = timeline.samples.centre
-    at_sample = np.empty(len(centre), np.float32)
+    values = np.empty((len(QUANTITIES), len(centre)), np.float32)
     for day in timeline.samples.days:
         near = centre[day.start] - utc.MINUTE, centre[day.stop - 1] + 1
         epoch, envelope = timeline.field.fine_bins(*near)
         strength = np.append((envelope[:, 7] - envelope[:, 3]) / 2, np.float32("nan"))
-        stops = epoch + (1 << FIELD_BIN_BITS)
-        at_sample[day] = strength[containing(epoch, stops, centre[day])]
-    speed = np.linalg.norm(timeline.moments[:, 1:4], axis=1)
-    return np.stack([at_sample, timeline.moments[:, 0], speed])
+        at_sample = strength[containing(epoch, epoch + (1 << FIELD_BIN_BITS), centre[day])]
+        moments = timeline.moments[day]
+        values[:, day] = at_sample, moments[:, 0], np.linalg.norm(moments[:, 1:4], axis=1)
+    return values
 
 
 def bins_of(values: Floats, quantity: Quantity) -> Array:

@@ -137,10 +137,10 @@ class Field:
     def position_re(self, times: Epochs) -> Floats:
         """(N, 3) GSE position in Earth radii; NaN where no file gives one."""
         position = np.full((len(times), 3), np.nan, np.float32)
-        known = self.position_epoch
-        before = containing(known[:-1], known[1:] + 1, times)
-        found = np.flatnonzero(before >= 0)
-        before = before[found]
+        if len(known := self.position_epoch) < 2:
+            return position
+        found = np.flatnonzero((times >= known[0]) & (times <= known[-1]))
+        before = np.searchsorted(known[:-1], times[found], "right") - 1
         step = known[before + 1] - known[before]
         fraction = np.where(
             step <= _LONGEST_POSITION_STEP, (times[found] - known[before]) / step, np.nan

@@ -48,8 +48,11 @@ class Samples:
     @cached_property
     def days(self) -> list[slice]:
         """The samples in pieces of a day. The cuts do not depend on where the data begin."""
-        first, stop = runs(self.epoch // utc.DAY)
-        return list(map(slice, first.tolist(), stop.tolist()))
+        if not len(self):
+            return []
+        starts = np.arange(self.epoch[0] // utc.DAY, self.epoch[-1] // utc.DAY + 1) * utc.DAY
+        first = np.unique(np.searchsorted(self.epoch, starts)).tolist()
+        return list(map(slice, first, [*first[1:], len(self)]))
 
     def groups_of_passes(self) -> list[slice]:
         """The samples in large pieces, cut only at long gaps, for work that needs much memory."""

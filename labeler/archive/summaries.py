@@ -14,7 +14,7 @@ from labeler.archive.fgm import read_field
 from labeler.archive.field_means import SecondSums
 from labeler.archive.files import DIST, DataFile, IonSlot
 from labeler.archive.fpi import IonFile
-from labeler.archive.peaks import COARSE_BIN_BITS, flux_peaks
+from labeler.archive.levels import COARSE_BIN_BITS, flux_peaks
 from labeler.archive.samples import Samples, merge_epochs
 from labeler.arrays import Array, Epochs, Floats, Indices, Mask, runs
 from labeler.errors import Problem
@@ -64,7 +64,7 @@ class IonSummary(Summary):
     computed: Mask = _empty(np.bool_)
     """True where the moments were computed from the distribution."""
     peak_first: Indices = _empty(np.intp)
-    peak_flux: Floats = _empty(np.float32, CHANNELS)
+    peak_levels: Array = _empty(np.uint8, CHANNELS)
     """As `flux_peaks` gives them."""
 
 
@@ -178,10 +178,17 @@ def field_vectors(file: DataFile) -> Array:
     Raises `Unreadable` if the cache has dropped them and the file is out of reach.
     """
     try:
-        return np.asarray(np.load(_vectors_entry(file), mmap_mode="r"))
+        return _mapped_vectors(file)
     except Exception:  # It was dropped, or its header is damaged and may raise anything.
         record = read_field(file)
-        return _keep_vectors(file, record.epoch, record.field_nt)
+        vectors = _keep_vectors(file, record.epoch, record.field_nt)
+    with suppress(OSError, ValueError, EOFError):  # A day of them in memory would be 33 MB.
+        return _mapped_vectors(file)
+    return vectors
+
+
+def _mapped_vectors(file: DataFile) -> Array:
+    return np.asarray(np.load(_vectors_entry(file), mmap_mode="r"))
 
 
 def _keep_vectors(file: DataFile, epoch: Epochs, field_nt: Floats) -> Array:
@@ -231,7 +238,7 @@ def _summarise_ions(slot: IonSlot) -> tuple[IonSummary, Large]:
         here, there = Samples(epoch).matching(times)
         flags[here] |= raised[there]
     about = epoch, simulated, _causes(causes), io_failed
-    peaks = flux_peaks(epoch, table, flux)
+    peaks, table = flux_peaks(epoch, table, flux), table.astype(np.min_scalar_type(len(tables)))
     summary = IonSummary(*about, {}, tables, table, dist_epoch, flags, computed, *peaks)
     return summary, {"flux": flux, "moments": moments}
 

@@ -10,7 +10,7 @@ import numpy as np
 from labeler.archive.field import Field
 from labeler.archive.files import Archive, DataFile, IonSlot
 from labeler.archive.fpi import MOMENTS, IonFile
-from labeler.archive.peaks import flux_peaks
+from labeler.archive.levels import flux_peaks
 from labeler.archive.samples import Samples, merge_epochs
 from labeler.archive.summaries import (
     FieldSummary,
@@ -33,14 +33,14 @@ _Source = TypeVar("_Source", bound=Source)
 
 @dataclass(frozen=True)
 class Timeline:
-    """Arrays have a row for each of `samples`. Spectra and distributions stay on disk."""
+    """Arrays have a row for each of `samples`. All that is large stays on disk."""
 
     probe: int
     samples: Samples
     tables_ev: Floats
     table: Array
     flux: Table
-    moments: Floats
+    moments: Table
     """Columns as in `labeler.archive.fpi.MOMENTS`."""
     computed: Mask
     """True where no moments file has the sample, so its moments come from `compute_moments`."""
@@ -57,8 +57,8 @@ class Timeline:
     archive: Archive
     """The files that gave data, and the problems of all that were tried."""
     simulated: bool
-    peaks: tuple[Indices, Floats]
-    """The coarse level of `flux`, as in `flux_peaks`."""
+    peaks: tuple[Indices, Array]
+    """As `flux_peaks` gives them."""
 
     @property
     def extent(self) -> tuple[int, int] | None:
@@ -142,6 +142,7 @@ def join(
 
     pieces = _Pieces(slots, chosen)
     tables, renumbered = distinct_rows(np.concatenate([summary.tables_ev for summary in ions]))
+    renumbered = renumbered.astype(np.min_scalar_type(len(tables)))
     offsets = np.cumsum([0, *(len(summary.tables_ev) for summary in ions)])
     taken: list[tuple[Source, Summary]] = [*slots, *fields]
     bursts = [
@@ -150,9 +151,7 @@ def join(
         if files_of(source)[0].burst
     ]
     used = [file for source, _ in taken for file in files_of(source)]
-    table = pieces.joined(
-        [renumbered[s.table + at].astype(np.int32) for s, at in zip(ions, offsets, strict=False)]
-    )
+    table = pieces.joined([renumbered[s.table + at] for s, at in zip(ions, offsets, strict=False)])
     flux = pieces.on_demand("flux", CHANNELS)
     return Timeline(
         probe,
@@ -160,7 +159,7 @@ def join(
         tables,
         table,
         flux,
-        pieces.on_demand("moments", len(MOMENTS))[:],
+        pieces.on_demand("moments", len(MOMENTS)),
         pieces.joined([summary.computed for summary in ions]),
         pieces.joined([summary.flags for summary in ions]),
         *_locate_distributions(samples, slots),
@@ -210,12 +209,12 @@ class _Pieces:
 
         return LazyRows(self._bounds, read, np.empty((0, width), np.float32))
 
-    def peaks(self, epoch: Epochs, table: Array, flux: Table) -> tuple[Indices, Floats]:
-        parts = [(np.empty(0, np.intp), flux[:0])]
+    def peaks(self, epoch: Epochs, table: Array, flux: Table) -> tuple[Indices, Array]:
+        parts = [(np.empty(0, np.intp), np.empty((0, CHANNELS), np.uint8))]
         for number, (first, stop) in zip(self._numbers, pairwise(self._bounds), strict=True):
             summary, own = self._slots[number][1], slice(first, stop)
             if stop - first == len(summary.epoch):
-                begins, highest = summary.peak_first, summary.peak_flux
+                begins, highest = summary.peak_first, summary.peak_levels
             else:
                 begins, highest = flux_peaks(epoch[own], table[own], flux[own])
             parts.append((first + begins, highest))
@@ -232,12 +231,13 @@ def mixing(simulated: bool) -> str:
 def _locate_distributions(
     samples: Samples, slots: list[tuple[IonSlot, IonSummary]]
 ) -> tuple[list[DataFile], Array, Array]:
-    dist_file, dist_sample = np.full((2, len(samples)), -1, np.int32)
     # Fast files come last, so that they win wherever both kinds exist.
     parts = sorted(
         ((slot.dist, summary.dist_epoch) for slot, summary in slots if slot.dist),
         key=lambda part: not part[0].burst,
     )
+    nowhere = np.broadcast_to(np.int32(-1), (2, len(samples)))
+    dist_file, dist_sample = nowhere.copy() if parts else nowhere
     for number, (_, epoch) in enumerate(parts):
         here, there = samples.matching(epoch)
         dist_file[here], dist_sample[here] = number, there

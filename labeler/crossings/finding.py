@@ -181,7 +181,9 @@ def _times(samples: Samples, changes: _Changes, proposals: Proposals) -> Epochs:
     bridged = changes.after - changes.before - 1
     change = np.repeat(np.arange(len(bridged)), bridged)
     sample = np.arange(len(change)) + (changes.after - np.cumsum(bridged))[change]
-    old, new = (proposals.sides[s[change], sample] + 1e-6 for s in (changes.old, changes.new))
+    old, new = (
+        proposals.side_probability(s[change], sample) + 1e-6 for s in (changes.old, changes.new)
+    )
     stayed = np.bincount(change, old / (old + new), len(bridged))
     time = samples.stop[changes.before] + np.rint(stayed * SAMPLE_NS).astype(np.int64)
     return np.asarray(np.clip(time, samples.centre[changes.before], samples.centre[changes.after]))
@@ -196,15 +198,19 @@ def _confidence(changes: _Changes, proposals: Proposals, certain: Mask) -> Array
     ):
         inside = steps < length[:, None]
         sample = nearest[:, None] + direction * steps * inside
-        probability = np.where(certain[sample], 1, proposals.sides[side[:, None], sample])
+        probability = np.where(
+            certain[sample], 1, proposals.side_probability(side[:, None], sample)
+        )
         means.append((probability * inside).sum(axis=1) / inside.sum(axis=1))
     return np.asarray(np.minimum(np.minimum(*means), 1))
 
 
 def _mixed_regions(probe: int, samples: Samples, predictions: Predictions) -> list[MixedRegion]:
     probability = predictions.regions
-    top = np.maximum.reduce(np.ascontiguousarray(probability.T))
-    unsure = np.flatnonzero(predictions.valid & (top < (1 + _MIXED_MARGIN) / 2))
+    low = predictions.valid.copy()
+    for region in probability.T:
+        low &= region < (1 + _MIXED_MARGIN) / 2
+    unsure = np.flatnonzero(low)
     second, best = np.sort(probability[unsure], axis=1)[:, -2:].T
     close = best - second < _MIXED_MARGIN
     mixed, margin = unsure[close], (best - second)[close]

@@ -21,7 +21,7 @@ class Observed:
     tables_ev: Floats
     table: Array
     flux: Table
-    moments: Floats
+    moments: Table
     computed: Mask
     field: Field
     burst: tuple[Epochs, Epochs]

@@ -86,12 +86,13 @@ def covered(samples: Samples, transients: Iterable[Transient]) -> Mask:
 
 def find_candidates(observed: Observed, upstream: Mask) -> Indices:
     """(K, 2) first and past-the-end samples, by `RULES`. `upstream` marks SW and IF."""
-    samples, velocity = observed.samples, quantities.velocity(observed.moments)
+    samples = observed.samples
     if not (observed.field.files and len(observed.tables_ev) and upstream.any()):
         return np.empty((0, 2), np.intp)
     calm = upstream.copy()
     for part in samples.groups_of_passes():
-        calm[part] &= ~_off_the_usual_flow(samples.epoch[part], velocity[part], upstream[part])
+        velocity = quantities.velocity(observed.moments[part])
+        calm[part] &= ~_off_the_usual_flow(samples.epoch[part], velocity, upstream[part])
     first, stop = runs(calm, samples.after_gap)
     middle = np.arange(1, len(first) - 1)
     length = stop - first

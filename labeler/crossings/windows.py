@@ -15,6 +15,7 @@ from labeler.ions import SAMPLE_NS
 FARTHEST: Final = 15 * utc.MINUTE
 """How far from its crossing a person may put a window."""
 _REACH: Final = 40
+_AT_ONCE: Final = 500
 _SIZES: Final = ((13, 2), (7, 2), (3, 1), (2, 0))
 """A window's samples, and those kept free at both its ends. The first that fits is taken."""
 _TWICE_AS_QUIET_AT: Final = 26
@@ -36,7 +37,10 @@ def quiet_windows(
     index, usable = _beside(crossings, samples, sides)
     wanted, place = np.unique(index, return_inverse=True)
     vectors = field.means(samples.epoch[wanted]).vector_nt[place.reshape(index.shape)]
-    offset, length = _quietest(vectors.astype(float), usable)
+    offset, length = np.zeros((2, 2, len(crossings)), np.intp)
+    for first in range(0, len(crossings), _AT_ONCE):
+        part = np.s_[:, first : first + _AT_ONCE]
+        offset[part], length[part] = _quietest(vectors[part].astype(float), usable[part])
     ends = np.take_along_axis(index, np.stack([offset, offset + length - 1], -1), -1)
     starts, stops = samples.epoch[ends.min(axis=-1)], samples.stop[ends.max(axis=-1)]
     before, after = (

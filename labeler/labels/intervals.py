@@ -117,21 +117,14 @@ def covering(
 
 def labels_at(rows: Intervals, times: Epochs) -> tuple[Codes, Array]:
     """The code and provenance number at each of some rising times."""
-    codes = np.full(len(times), UNLABELLED, np.int8)
-    provenance_id = np.full(len(times), NO_PROVENANCE, np.int32)
-    if len(times):
-        rows = rows[overlapping(rows, int(times[0]), int(times[-1]) + 1)]
-        first, stop = np.searchsorted(times, rows["start"]), np.searchsorted(times, rows["stop"])
-        # Unlabelled and labelled runs alternate, so that one repeat fills everything.
-        lengths = np.diff(np.column_stack([first, stop]).ravel(), prepend=0, append=len(times))
-        for filled, name, blank in (
-            (codes, "code", UNLABELLED),
-            (provenance_id, "provenance_id", NO_PROVENANCE),
-        ):
-            values = np.full(len(lengths), blank, filled.dtype)
-            values[1::2] = rows[name]
-            filled[:] = np.repeat(values, lengths)
-    return codes, provenance_id
+    rows = rows[overlapping(rows, int(times[0]), int(times[-1]) + 1) if len(times) else slice(0)]
+    first, stop = np.searchsorted(times, rows["start"]), np.searchsorted(times, rows["stop"])
+    # Unlabelled and labelled runs alternate, so that one repeat fills everything.
+    lengths = np.diff(np.column_stack([first, stop]).ravel(), prepend=0, append=len(times))
+    codes = np.full(len(lengths), UNLABELLED, np.int8)
+    provenance_id = np.full(len(lengths), NO_PROVENANCE, np.int32)
+    codes[1::2], provenance_id[1::2] = rows["code"], rows["provenance_id"]
+    return np.repeat(codes, lengths), np.repeat(provenance_id, lengths)
 
 
 def overlapping(rows: Intervals, start: int, stop: int) -> slice:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Final
 
+from labeler.archive.levels import LOG_FLUX
 from labeler.errors import LabelerError
 from labeler.panels.catalogue import PANELS, Limits, Panel
-from labeler.panels.spectrogram import LOG_FLUX
 
 _LARGEST: Final = 1e12
 

@@ -10,8 +10,7 @@ from labeler.predictions.predictions import Predictions
 
 class MeanProbabilities:
     def __init__(self, predictions: Predictions) -> None:
-        valid = np.where(predictions.valid[:, None], predictions.probability, np.float32(0))
-        self._sums = Pyramid(valid, np.add)
+        self._sums = Pyramid(predictions.probability, np.add, valid=predictions.valid)
 
     def over(self, columns: Columns) -> Floats:
         """(columns, classes) means; zeros where no sample has a valid prediction."""

@@ -1,11 +1,10 @@
 """Exact reductions over any ranges of a long array, in logarithmic time."""
 
-from functools import reduce
 from typing import Final
 
 import numpy as np
 
-from labeler.arrays import Array, Indices
+from labeler.arrays import Array, Indices, Mask
 
 _GROUP: Final = 4
 """Rows to each row of the next level. All the levels then take a third of the values' memory."""
@@ -14,15 +13,23 @@ _GROUP: Final = 4
 class Pyramid:
     """Each level reduces the groups of the one below. The values themselves are not copied."""
 
-    def __init__(self, values: Array, combine: np.ufunc, empty: float = 0) -> None:
-        self._combine, self._empty = combine, empty
+    def __init__(
+        self, values: Array, combine: np.ufunc, empty: float = 0, valid: Mask | None = None
+    ) -> None:
+        """Rows that are not `valid` count as `empty`."""
+        self._combine, self._empty, self._valid = combine, empty, valid
         self._levels = [values]
         while len(below := self._levels[-1]) >= _GROUP:
             self._levels.append(self._groups(below, 0, len(below) // _GROUP))
 
     def _groups(self, below: Array, first: int, stop: int) -> Array:
-        members = (below[first * _GROUP + n : stop * _GROUP : _GROUP] for n in range(_GROUP))
-        return np.asarray(reduce(self._combine, members))
+        groups = np.full((stop - first, *below.shape[1:]), self._empty, below.dtype)
+        valid = self._valid if below is self._levels[0] else None
+        for member in range(_GROUP):
+            rows = slice(first * _GROUP + member, stop * _GROUP, _GROUP)
+            where = True if valid is None else valid[rows, None]
+            self._combine(groups, below[rows], out=groups, where=where)
+        return groups
 
     def update(self, part: slice, values: Array) -> None:
         self._levels[0][part] = values
@@ -49,6 +56,8 @@ class Pyramid:
                 rows = begin + offsets
                 taken = level.take(rows, 0, mode="clip")
                 taken[rows >= end] = self._empty
+                if level is base and self._valid is not None:
+                    taken[~self._valid.take(rows, mode="clip")] = self._empty
                 for each in taken:
                     self._combine(result, each, out=result)
             first, stop = first_above, np.maximum(stop_above, first_above)

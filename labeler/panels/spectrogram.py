@@ -4,6 +4,7 @@ from typing import Final
 
 import numpy as np
 
+from labeler.archive.levels import LEVELS_PER_DECADE, LOG_FLUX, LOWEST, flux_levels
 from labeler.arrays import Array, Floats, Indices, runs
 from labeler.ions import CHANNELS
 from labeler.lazy_rows import Table
@@ -11,16 +12,10 @@ from labeler.panels.catalogue import PANELS, Limits
 from labeler.panels.columns import Columns, Rows
 from labeler.panels.pyramid import Pyramid
 
-NO_DATA, NO_COUNTS, LOWEST = 0, 1, 2
-"""The first of the levels."""
 NO_COUNTS_COLOUR: Final = "#3a3a42"
 """A grey that is neither a background nor in the colour map."""
-LOG_FLUX: Final = (2, 10)
-"""The powers of ten that the levels span."""
 ENERGY_LIMITS: Final[Limits] = PANELS["ions"].limits or (1, 1)
 
-_PER_DECADE: Final = (255 - LOWEST) / (LOG_FLUX[1] - LOG_FLUX[0])
-_CHUNK: Final = 8192
 _MOST_ROWS_A_COLUMN: Final = 16
 """Beyond this, a column is wider than a coarse bin."""
 
@@ -36,14 +31,14 @@ class Spectrogram:
         flux: Table,
         *,
         mean: bool = False,
-        peaks: tuple[Indices, Floats] | None = None,
+        peaks: tuple[Indices, Array] | None = None,
     ) -> None:
         """With `peaks`, as `flux_peaks` gives them, a wide view needs no single rows."""
         self._rows, self._tables_ev, self._table = rows, tables_ev, table
         self._table_changes = np.append(runs(table)[0], len(table))
         self._flux, self._mean = flux, mean
-        self._coarse = peaks and (peaks[0], Pyramid(_levels(peaks[1]), np.maximum))
-        self._near = range(0), Pyramid(_levels(flux[:0]), np.maximum)
+        self._coarse = peaks and (peaks[0], Pyramid(peaks[1], np.maximum))
+        self._near = range(0), Pyramid(flux_levels(flux[:0]), np.maximum)
 
     def _over(self, first: Indices, stop: Indices, columns: int) -> Array:
         """The levels of some rising ranges of rows, none of them empty."""
@@ -60,7 +55,7 @@ class Spectrogram:
         if low < held.start or high > held.stop:
             margin = (high - low) // 4  # So that most steps of a pan read nothing.
             held = range(max(low - margin, 0), high + margin)
-            pyramid = Pyramid(_levels(self._flux[held.start : held.stop]), np.maximum)
+            pyramid = Pyramid(flux_levels(self._flux[held.start : held.stop]), np.maximum)
             self._near = held, pyramid
         return pyramid.over(first - held.start, stop - held.start)
 
@@ -96,18 +91,8 @@ class Spectrogram:
 
 def colour_positions(limits: Limits) -> Array:
     """Where each level from `LOWEST` on lies in a colour map with these limits, from 0 to 1."""
-    log_flux = LOG_FLUX[0] + np.arange(256 - LOWEST) / _PER_DECADE
+    log_flux = LOG_FLUX[0] + np.arange(256 - LOWEST) / LEVELS_PER_DECADE
     return np.asarray(np.interp(log_flux, np.log10(limits), (0, 1)))
-
-
-def _levels(flux: Array) -> Array:
-    levels = np.empty(flux.shape, np.uint8)
-    for first in range(0, len(flux), _CHUNK):
-        part = flux[first : first + _CHUNK]
-        level = np.log10(np.fmax(part, np.float32(10 ** LOG_FLUX[0])))
-        level = np.minimum((level - LOG_FLUX[0]) * _PER_DECADE + LOWEST + 0.5, 255).astype(np.uint8)
-        levels[first : first + _CHUNK] = level * (part > 0) + (part <= 0) * np.uint8(NO_COUNTS)
-    return levels
 
 
 def _mean(flux: Table, first: Indices, stop: Indices) -> Array:
@@ -115,7 +100,7 @@ def _mean(flux: Table, first: Indices, stop: Indices) -> Array:
     known, bounds = np.isfinite(part), np.column_stack([first, stop]).ravel() - first[0]
     part[~known] = 0
     sums, counts = (np.add.reduceat(each, bounds, dtype=np.float32)[::2] for each in (part, known))
-    return _levels(sums / np.where(counts > 0, counts, np.float32("nan")))
+    return flux_levels(sums / np.where(counts > 0, counts, np.float32("nan")))
 
 
 def _channel_of_rows(energy_ev: Floats, height: int, limits_ev: Limits) -> Array:

@@ -155,7 +155,7 @@ class Predictions:
     embedding: Table
     """(N, widest D) float16, padded with zeros. Rows of different models are not comparable."""
     columns: tuple[RegionClass, ...] = columns_of(DEFAULT_CLASSES)
-    network_probability: Floats | None = None
+    network_probability: Table | None = None
     """`probability` before the second stage, if there was one."""
     inputs: Array | None = None
     """What the second stage had of each sample: a key of `INPUT_NAMES`, or 0."""
@@ -206,7 +206,7 @@ class Predictions:
         return replace(
             self,
             models=tuple(replace(model, context="") for model in self.models),
-            probability=self.network_probability,
+            probability=self.network_probability[:],
             network_probability=None,
             inputs=None,
         )

@@ -37,14 +37,18 @@ class Proposals:
     """`UNLABELLED` where there is no prediction."""
     doubt: Floats
     """How much of the probability nearby in the same segment goes to other classes."""
-    sides: Floats
-    """(sides, N): the probability of `UPSTREAM`, `SHEATH` and `INSIDE`, from each sample alone."""
     predictions: Predictions
     """What they were made from."""
     region_codes: Codes
     """The codes before transients became UNK."""
     transients: Array
     """(K, 2) first and past-the-end samples of the candidates for foreshock transients."""
+
+    def side_probability(self, side: Array, sample: Indices) -> Floats:
+        """The probability of `UPSTREAM`, `SHEATH` or `INSIDE` at each sample, from it alone."""
+        side, sample = np.broadcast_arrays(side, sample)
+        sides = _sides(_usable(self.predictions, sample.ravel()), self.predictions.columns)
+        return _chosen(sides, side.ravel()).reshape(side.shape)
 
     @property
     def confident(self) -> Mask:
@@ -59,25 +63,20 @@ def propose(samples: Samples, predictions: Predictions) -> Proposals:
     So neither flicker between SW and IF nor a project's own classes can move a boundary.
     """
     codes, doubt = np.empty(len(samples), np.int8), np.empty(len(samples), np.float32)
-    sides = np.empty((len(_members(predictions.columns)), len(samples)), np.float32)
     for part in samples.groups_of_passes():
-        codes[part], doubt[part], sides[:, part] = _propose(samples, predictions, part)
-    return Proposals(codes, doubt, sides, predictions, codes, np.empty((0, 2), np.intp))
+        codes[part], doubt[part] = _propose(samples, predictions, part)
+    return Proposals(codes, doubt, predictions, codes, np.empty((0, 2), np.intp))
 
 
-def _propose(
-    samples: Samples, predictions: Predictions, part: slice
-) -> tuple[Codes, Floats, Floats]:
+def _propose(samples: Samples, predictions: Predictions, part: slice) -> tuple[Codes, Floats]:
     columns, predicted, valid = (
         predictions.columns,
         predictions.model[part] >= 0,
         predictions.valid[part],
     )
     fresh = samples.after_gap[part] | (predicted != np.roll(predicted, 1))
-    # Samples without a usable prediction have even odds, and so say nothing.
-    probability = np.where(valid, np.ascontiguousarray(predictions.probability[part].T), 0)
-    members = _members(columns)
-    sides = np.stack([probability[rows].sum(axis=0) for rows in members])
+    probability, members = _usable(predictions, part), _members(columns)
+    sides = _sides(probability, columns)
     switching = _switching(len(sides))
     switching[UPSTREAM, INSIDE] = switching[INSIDE, UPSTREAM] = _SWITCH**2
     side = _decode(sides, switching, fresh)
@@ -93,7 +92,17 @@ def _propose(
     codes[_mixed(sides, side, fresh) | ~valid] = UNK
     codes[~predicted] = UNLABELLED
     doubt = _mean_nearby(1 - _chosen(probability, column), *runs(codes, fresh))
-    return codes, doubt, sides
+    return codes, doubt
+
+
+def _usable(predictions: Predictions, chosen: slice | Indices) -> Floats:
+    """(columns, samples) probabilities. A sample without a valid prediction says nothing."""
+    probability = np.ascontiguousarray(predictions.probability[chosen].T)
+    return np.where(predictions.valid[chosen], probability, np.float32(0))
+
+
+def _sides(probability: Floats, columns: Sequence[RegionClass]) -> Floats:
+    return np.stack([probability[rows].sum(axis=0) for rows in _members(columns)])
 
 
 def likeliest_change(predictions: Predictions, edge: int, reach: int) -> int:

@@ -18,6 +18,7 @@ class LabelEditor:
     def __init__(self, store: LabelStore, probe: int, samples: Samples) -> None:
         self.store, self.probe, self.samples = store, probe, samples
         self.codes, self.provenance_id = store.at(probe, samples.centre)
+        self._checked = store.checked(self.provenance_id)
         store.editors.add(self)
 
     def refresh(self, probe: int, start: int, stop: int) -> None:
@@ -26,12 +27,13 @@ class LabelEditor:
             part = self.samples.touching(start, stop)
             labels = self.store.at(probe, self.samples.centre[part])
             self.codes[part], self.provenance_id[part] = labels
+            self._checked[part] = self.store.checked(self.provenance_id[part])
 
     def origins(self, part: slice = slice(None)) -> Array:
         return self.store.origins(self.provenance_id[part])
 
     def checked(self, part: slice = slice(None)) -> Mask:
-        return self.store.checked(self.provenance_id[part])
+        return self._checked[part].copy()
 
     def segment_at(self, index: int) -> slice:
         """The run of equal labels around a sample, up to the nearest gaps."""

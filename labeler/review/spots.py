@@ -91,7 +91,8 @@ def find_spots(
     reason[differs] = Reason.DISAGREEMENT
     reason[disputed] = Reason.COMPARED
     other = np.where(disputed, compared, np.where(differs, proposed, np.int8(UNLABELLED)))
-    doubt = np.where(differs | disputed, 1, np.fmax(proposals.doubt, _LEAST_DOUBT))
+    doubt = np.fmax(proposals.doubt, _LEAST_DOUBT)
+    doubt[differs | disputed] = 1
 
     first, stop = runs(reason, samples.after_gap | (other != np.roll(other, 1)))
     spots = np.empty(len(first), SPOT)

@@ -12,6 +12,7 @@ from classifier.workflows.plotting import subject_of
 from classifier.workflows.proposals import propose_range
 from labeler import utc
 from labeler.archive.files import scan
+from labeler.archive.levels import LOG_FLUX, LOWEST, NO_DATA
 from labeler.archive.timeline import load_timeline
 from labeler.classes import DEFAULT_CLASSES, MSP, RegionClass
 from labeler.crossings.records import Transient
@@ -20,7 +21,6 @@ from labeler.figures.pages import Page, Subject, page_a_day
 from labeler.figures.panels import COLUMNS
 from labeler.panels.catalogue import PANELS, panels_named
 from labeler.panels.columns import Columns, even_edges
-from labeler.panels.spectrogram import LOG_FLUX, LOWEST, NO_DATA
 from labeler.predictions.predictions import Predictions
 
 

@@ -109,7 +109,9 @@ class Readout(QWidget):
             return "No prediction"
         if not predictions.valid[sample]:
             return "No valid data (UNK)"
-        both = np.stack([predictions.alone.probability[sample], predictions.probability[sample]])
+        network = predictions.network_probability
+        own = predictions.probability[sample]
+        both = np.stack([own if network is None else network[sample], own])
         alone, in_context = verdicts(both, predictions.columns)
         if alone != in_context:
             token = tokens_by_code(self._session.classes)[alone]

@@ -26,9 +26,9 @@ _ALL, _VIEW, _DAY, _SELECTION = range(len(_LIMITS))
 def draw_checked(painter: QPainter, rect: QRectF, columns: Columns, checked: Mask) -> None:
     """A column counts as checked only if all its samples are."""
     first, stop = columns.first[0], columns.last.max()
-    before = np.append(0, np.cumsum(~checked[first:stop], dtype=np.int32))
-    left = before[columns.last - first] - before[columns.first - first]
-    levels = columns.filled * np.where(left, 1, 2)
+    bounds = np.column_stack([columns.first, columns.last]).ravel() - first
+    whole = np.logical_and.reduceat(np.append(checked[first:stop], True), bounds)[::2]
+    levels = columns.filled * np.where(whole, 2, 1)
     raster.draw_columns(painter, rect, levels, theme.grid(), theme.foreground())
 
 
@@ -156,4 +156,4 @@ class PagesTab:
             painter.fillRect(QRectF(0, rect.top(), max(left, 0), rect.height()), veil)
             painter.fillRect(rect.adjusted(min(right, rect.width()), 0, 0, 0), veil)
         painter.setPen(theme.faint_foreground())
-        painter.drawLines([QLineF(x, rect.top(), x, rect.bottom()) for x in (left, right)])
+        painter.drawLines(*[QLineF(x, rect.top(), x, rect.bottom()) for x in (left, right)])

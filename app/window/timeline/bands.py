@@ -121,7 +121,10 @@ class LabelTrack(BandTrack):
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         super().draw(painter, rect, frame)
         if frame.filled.any() and not self.session.project.labels.probes:
-            hint = "Press Space to review the proposals, or choose a class with 1 to 5 and drag"
+            hint = (
+                "No labels here. Choose a class with 1 to 5 and drag, "
+                "or accept a page with Space and Return"
+            )
             draw_notice(painter, rect, hint)
 
     def _changed(self, part: slice) -> None:

@@ -48,7 +48,8 @@ class CurveTrack(PanelTrack):
         painter.setPen(theme.grid())
         lines = [QLineF(x, 0, x, rect.height()) for x in frame.xs(frame.ticks.times).tolist()]
         ys = [round((1 - fraction) * rect.height()) for fraction, _ in self.ticks]
-        painter.drawLines([*lines, *(QLineF(0, y, rect.width(), y) for y in ys)])
+        for line in [*lines, *(QLineF(0, y, rect.width(), y) for y in ys)]:
+            painter.drawLine(line)
         height = round(rect.height() * frame.scale)
         lower, upper = ((1 - scale.fractions(values)) * height for values in envelope)
         # The remarks go under the curves, in the left corner that has less of them.

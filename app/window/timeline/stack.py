@@ -193,4 +193,4 @@ class TrackStack(QGraphicsView):
             place = QRectF(left, rect.top(), max(right - left, 1), rect.height())
             painter.fillRect(place, theme.translucent(theme.accent(), 0.11))
             painter.setPen(theme.accent())
-            painter.drawLines([QLineF(x, rect.top(), x, rect.bottom()) for x in (left, right)])
+            painter.drawLines(*[QLineF(x, rect.top(), x, rect.bottom()) for x in (left, right)])

@@ -13,8 +13,10 @@ import labeler
 from app.window.state.loader import Loader, Wanted
 from classifier.models.catalogue import choose, open_model
 from classifier.models.inference import Predictor
+from classifier.prediction.by_day import LostPredictions
+from classifier.prediction.joining import joined_predictions
 from classifier.simulator import write_pass
-from labeler import cache, utc
+from labeler import cache, folders, utc
 from labeler.archive.files import scan
 from labeler.archive.timeline import load_timeline
 from labeler.classes import DEFAULT_CLASSES
@@ -136,6 +138,33 @@ def test_a_full_cache_changes_no_result(turn, monkeypatch):
         table, found = classifier.classify(turn), classifier.find_crossings(turn)
     pd.testing.assert_frame_equal(table, classifier.classify(turn))
     pd.testing.assert_frame_equal(found, classifier.find_crossings(turn))
+
+
+def test_the_window_gives_the_same_from_its_cached_days_and_notices_damage(turn, tmp_path):
+    labeler.new_project(project := tmp_path / "project", turn)
+    wanted = Wanted(project, [turn], 1, None, "auto", DEFAULT_CLASSES, rescan=True, indexed=True)
+    classifier.classify(turn)
+    timeline, choice = load_timeline(scan([turn]), 1), choose()
+    parts = choice.cached(timeline.archive.ion_slots)
+    whole = joined_predictions(timeline.samples, parts, timeline.field, choice, DEFAULT_CLASSES)
+
+    def cut(kind):
+        for path in (entries := list(folders.cache().glob(f"{kind}/*"))):
+            path.write_bytes(path.read_bytes()[:-9])
+        assert entries
+
+    for step in ("computed", "cached", "damaged"):
+        if step == "damaged":
+            cut("joined predictions")
+        shown = Loader().load(wanted).predicted.predictions
+        for name, value in vars(whole).items():
+            np.testing.assert_array_equal(getattr(shown, name), value, name)
+    shown = Loader().load(wanted).predicted.predictions
+    cut("predictions")
+    with pytest.raises(LostPredictions):
+        shown.embedding[0]
+    cut("joined predictions")
+    assert (Loader().load(wanted).predicted.predictions.model < 0).all()
 
 
 def test_the_window_renews_the_result_when_the_field_arrives(turn, tmp_path):

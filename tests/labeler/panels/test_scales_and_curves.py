@@ -65,7 +65,7 @@ def test_curves_are_the_same_in_pieces_and_from_the_cache_as_whole(predicted_pas
     monkeypatch.setattr(utc, "DAY", 3 * utc.MINUTE)
     curves.curves_of(CURVES, timeline)
     made = curves.curves_of(CURVES, timeline)
-    whole = Plasma(timeline.samples.epoch, timeline.moments, timeline.field)
+    whole = Plasma(timeline.samples.epoch, timeline.moments[:], timeline.field)
     for panel in CURVES[1:]:
         values = panel.values(whole)
         assert np.isfinite(values).any()

@@ -11,13 +11,13 @@ from app.window.timeline import raster
 from app.window.timeline.frame import Frame
 from labeler import utc
 from labeler.archive.files import scan
-from labeler.archive.peaks import flux_peaks
+from labeler.archive.levels import NO_COUNTS, NO_DATA, flux_peaks
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import join, load_timeline
 from labeler.ions import SAMPLE_NS
 from labeler.panels.curves import FieldCurves
 from labeler.panels.pyramid import Pyramid
-from labeler.panels.spectrogram import ENERGY_LIMITS, NO_COUNTS, NO_DATA
+from labeler.panels.spectrogram import ENERGY_LIMITS
 from labeler.panels.time_ticks import time_ticks
 
 START = utc.parse("2017-12-14")
