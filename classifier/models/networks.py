@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import product
+from math import prod
 from typing import Any, Final
 
 import numpy as np
@@ -135,6 +136,47 @@ def _foldable(first: Any, second: Any) -> bool:
     )
 
 
+class _AlongEnergy(keras.Layer):  # type: ignore[misc]
+    """A 3D convolution or mean over a small sky, as a 1D one with the sky's cells for channels.
+
+    That is more arithmetic, but a CPU does it in half the time. The kernel is derived as above.
+    """
+
+    def __init__(self, layer: Any) -> None:
+        super().__init__()
+        self.layer, self.shape = layer, layer.output.shape[1:]
+        size = layer.kernel_size if isinstance(layer, layers.Conv3D) else layer.pool_size
+        cells = layer.input.shape[2:4]
+        # For each angle: (output cell, tap, input cell), 1 where the tap meets the input cell.
+        self.meets = [
+            np.eye(count, dtype=np.float32)[np.arange(out)[:, None] * stride + np.arange(taps)]
+            for count, out, taps, stride in zip(
+                cells, self.shape[1:3], size[1:], layer.strides[1:], strict=True
+            )
+        ]
+        self.built = True
+
+    def call(self, x: Tensor) -> Tensor:
+        layer, channels = self.layer, x.shape[-1]
+        if is_convolution := isinstance(layer, layers.Conv3D):
+            kernel = layer.kernel
+        else:
+            kernel = ops.ones((*layer.pool_size, 1, 1)) * ops.eye(channels) / prod(layer.pool_size)
+        kernel = ops.einsum("eabcf,Tat->etbcTf", kernel, self.meets[0])
+        kernel = ops.einsum("etbcTf,Pbp->etpcTPf", kernel, self.meets[1])
+        x = ops.reshape(x, (-1, x.shape[1], prod(x.shape[2:])))
+        kernel = ops.reshape(kernel, (-1, x.shape[2], prod(self.shape[1:])))
+        x = ops.conv(x, kernel, layer.strides[0])
+        if is_convolution:
+            x = layer.activation(x + ops.tile(layer.bias, prod(self.shape[1:3])))
+        return ops.reshape(x, (-1, *self.shape))
+
+
+def _call_quickly(layer: Any, *inputs: Tensor) -> Tensor:
+    over_sky = isinstance(layer, layers.Conv3D | layers.AveragePooling3D)
+    return (_AlongEnergy(layer) if over_sky else layer)(*inputs)
+
+
 def fastest(network: Network) -> tuple[Network, Network]:
     """The network whole and up to its embedding, on the same weights, folded where it can be."""
     _, first, second, *rest, last = network.layers
@@ -144,7 +186,10 @@ def fastest(network: Network) -> tuple[Network, Network]:
         for layer in rest:
             embedding = layer(embedding)
     else:
-        values, embedding = network.input, network.get_layer(EMBEDDING).output
+        body = keras.Model(network.input, network.get_layer(EMBEDDING).output)
+        if network.name == "compact":
+            body = keras.models.clone_model(body, None, lambda layer: layer, _call_quickly)
+        values, embedding = body.input, body.output
     whole, body = keras.Model(values, last(embedding)), keras.Model(values, embedding)
     if devices.needs_xla_off():
         whole.jit_compile = body.jit_compile = False
