@@ -1,6 +1,7 @@
 """Ion measurements in memory: the one array convention that everything else relies on."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Final
 
 import numpy as np
@@ -25,16 +26,38 @@ KM_S_PER_ROOT_EV: Final = 13.8411
 SIMULATED_ATTRIBUTE: Final = "Simulated"
 """The global CDF attribute that marks every file made from simulated data."""
 
-_NEXT_AZIMUTH: Final = np.roll(np.arange(SHAPE[2]), -1)
-
 
 def in_solar_wind_mode(energy_ev: Floats) -> Mask:
     """Which of (N, 32) energy tables are of FPI's solar-wind mode, which skips the low energies."""
     return energy_ev[:, 0] >= 190
 
 
-def _are_uneven(widths_deg: Floats) -> Mask:
-    return np.asarray(np.abs(widths_deg - 360 / SHAPE[2]).max(axis=1) > 0.1)
+class Sky:
+    """The cells of N samples' skies. N is 1 where all samples have the same cells."""
+
+    def __init__(self, theta_deg: Floats, phi_deg: Floats) -> None:
+        self.phi_deg = phi_deg
+        after = np.abs((np.roll(phi_deg, -1, axis=1) - phi_deg + 180) % 360 - 180)
+        before = np.roll(after, 1, axis=1)
+        self.widths_deg = (np.minimum(before, 4 * after) + np.minimum(after, 4 * before)) / 2
+        """(N, 32) azimuth bins reach half way to each neighbour, but not across a hole."""
+        self.uneven: Mask = np.abs(self.widths_deg - 360 / SHAPE[2]).max(axis=1) > 0.1
+        theta, phi = np.radians(theta_deg)[:, None], np.radians(phi_deg)[:, None]
+        sine, cells = np.sin(theta), SHAPE[1] * SHAPE[2]
+        mean = sine * np.where(self.uneven[:, None], self.widths_deg, 1)[:, None]
+        self.mean = (mean / mean.sum(axis=(1, 2), keepdims=True)).reshape(-1, cells, 1)
+        """(N, 512, 1) weights for the mean over the sky."""
+        solid_angle = sine * (2 / sine.sum()) * np.radians(self.widths_deg)[:, None]
+        factors = 1, sine * np.cos(phi), sine * np.sin(phi), np.cos(theta)
+        self.sums = np.stack([solid_angle * each for each in factors], -1).reshape(-1, cells, 4)
+        """(N, 512, 4) solid angles, and those times the look direction's x, y and z."""
+
+
+@lru_cache(maxsize=4)
+def _sky(theta_deg: bytes, phi_deg: bytes) -> Sky:
+    theta, phi = (np.frombuffer(angles, np.float32) for angles in (theta_deg, phi_deg))
+    with np.errstate(all="ignore"):
+        return Sky(theta, phi.reshape(-1, SHAPE[2]))
 
 
 @dataclass(frozen=True)
@@ -73,20 +96,21 @@ class Distributions:
         """Differential energy flux of every cell, in keV/(cm^2 s sr keV)."""
         return self.psd * self.flux_per_psd()[:, :, None, None]
 
-    def azimuth_bins_deg(self) -> tuple[Floats, Floats]:
-        """Centres and widths: (N, 32) each, or (1, 32) where all samples have the same bins.
-
-        A bin reaches half way to each neighbour, but not across a hole.
-        """
+    def sky(self) -> Sky:
         phi = self.phi_deg[:1] if (self.phi_deg == self.phi_deg[:1]).all() else self.phi_deg
-        after = np.abs((phi[:, _NEXT_AZIMUTH] - phi + 180) % 360 - 180)
-        before = after[:, _NEXT_AZIMUTH - 2]
-        return phi, (np.minimum(before, 4 * after) + np.minimum(after, 4 * before)) / 2
+        return _sky(*(angles.astype(np.float32).tobytes() for angles in (self.theta_deg, phi)))
+
+    def over_sky(self, weights: Floats) -> Floats:
+        """(N, 32, K) sums of each channel's density, with weights that `Sky` has."""
+        with np.errstate(all="ignore"):
+            # A product for each sample: one large one wakes threads of the BLAS, which then spin.
+            return self.psd.reshape(-1, CHANNELS, weights.shape[1]) @ weights
 
     def on_even_azimuths(self) -> "Distributions":
         """The same ions in 32 equal azimuth bins from 0 to 360 degrees, where bins are uneven."""
-        phi, widths = self.azimuth_bins_deg()
-        if not (uneven := _are_uneven(widths)).any():
+        sky = self.sky()
+        phi, widths, uneven = sky.phi_deg, sky.widths_deg, sky.uneven
+        if not uneven.any():
             return self
         step = 360 / SHAPE[2]
         even = (np.arange(SHAPE[2], dtype=np.float32) + 0.5) * step
@@ -98,13 +122,6 @@ class Distributions:
 
     def spectra(self) -> Spectra:
         """The solid-angle-weighted mean over the sky, as the moments files define it."""
-        _, widths = self.azimuth_bins_deg()
-        widths[~_are_uneven(widths)] = 1
-        weight = np.sin(np.radians(self.theta_deg))[:, None] * widths[:, None]
-        weight = weight.reshape(-1, SHAPE[1] * SHAPE[2], 1)
         with np.errstate(all="ignore"):
-            weight /= weight.sum(axis=1, keepdims=True)
-            # A product for each sample: one large one wakes threads of the BLAS, which then spin.
-            mean_psd = self.psd.reshape(-1, CHANNELS, weight.shape[1]) @ weight
-            flux = mean_psd[..., 0] * self.flux_per_psd()
+            flux = self.over_sky(self.sky().mean)[..., 0] * self.flux_per_psd()
         return Spectra(self.epoch, self.energy_ev, flux.astype(np.float32, copy=False))

@@ -37,7 +37,7 @@ SKY: Final = (4, 8)
 """Polar and azimuthal cells of the pooled sky."""
 
 _ABOVE_BACKGROUND: Final = 5e5
-_CHUNK: Final = 128
+_CHUNK: Final = 64
 """Distributions handled together: few enough to stay in the processor's cache between steps."""
 
 
@@ -156,7 +156,7 @@ def _paper(ions: Distributions) -> Floats:
 
 def _nearest_even_azimuths(ions: Distributions) -> Distributions:
     """Uneven bins are picked, not averaged: the paper's network reads the size of one count."""
-    phi, widths = ions.azimuth_bins_deg()
+    phi, widths = (sky := ions.sky()).phi_deg, sky.widths_deg
     if not (uneven := np.ptp(widths, axis=1) > 0.1).any():
         return ions
     bins = np.arange(SHAPE[2])
@@ -202,18 +202,21 @@ _AZIMUTH_POOL: Final = np.roll(
 )
 
 
+@lru_cache(maxsize=4)
+def _sky_pool(theta_deg: tuple[float, ...]) -> tuple[Floats, Floats]:
+    """Weights from the cells of each polar band to its pooled cells, and from those to the mean."""
+    polar = np.sin(np.radians(theta_deg, dtype=np.float32)).reshape(SKY[0], -1)
+    band = polar.sum(axis=1, keepdims=True)
+    pool = ((polar / band)[:, :, None, None] * _AZIMUTH_POOL).reshape(SKY[0], -1, SKY[1])
+    return pool, np.repeat(band / (band.sum() * SKY[1]), SKY[1], axis=0)
+
+
 def _compact(ions: Distributions) -> Floats:
     """(energy, theta, phi, 2): the flux of a coarse sky, and beside it the mean over the sky."""
-    count = len(ions.epoch)
-    polar = np.sin(np.radians(ions.theta_deg)).reshape(SKY[0], -1)
-    band = polar.sum(axis=1, keepdims=True)
+    count, (pool, solid_angle) = len(ions.epoch), _sky_pool(tuple(ions.theta_deg.tolist()))
     # Each band's cells lie together in memory, so one product pools both angles.
-    pool = ((polar / band)[:, :, None, None] * _AZIMUTH_POOL).reshape(SKY[0], -1, SKY[1])
     bands = ions.psd.reshape(count, CHANNELS, SKY[0], -1).swapaxes(1, 2)
-    cells = np.empty((count, CHANNELS, *SKY), np.float32)
-    np.matmul(bands, pool, out=cells.swapaxes(1, 2))
-    cells = cells.reshape(count, CHANNELS, -1)
-    solid_angle = np.repeat(band / (band.sum() * SKY[1]), SKY[1], axis=0)
+    cells = (bands @ pool).swapaxes(1, 2).reshape(count, CHANNELS, -1)
     flux = np.concatenate([cells, cells @ solid_angle], axis=2)
     flux *= ions.flux_per_psd()[:, :, None]
     gridded = _on_grid(flux, ions.energy_ev)

@@ -158,8 +158,13 @@ class _Reader(cdflib.CDF):  # type: ignore[misc]
         if filled != len(content):
             raise ValueError("a block is shorter than its index says")
         shape = [n for n, varies in zip(vdr.dim_sizes, vdr.dim_vary, strict=False) if varies]
-        stream = content.tobytes() if vdr.data_type in _TEXT else content
-        return self._read_data(stream, vdr.data_type, count, vdr.num_elements, shape)
+        if vdr.data_type in _TEXT:
+            return self._read_data(content.tobytes(), vdr.data_type, count, vdr.num_elements, shape)
+        # cdflib is slow to apply a shape.
+        values = self._read_data(content, vdr.data_type, count * math.prod(shape), vdr.num_elements)
+        if self._majority == "Column_major":
+            return np.moveaxis(values.reshape(count, *shape[::-1]).T, -1, 0)
+        return values.reshape(count, *shape)
 
     def _contents(self, offsets: list[int]) -> Iterator[memoryview]:
         """The records of each block. Blocks that lie close together come in one read."""

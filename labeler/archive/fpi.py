@@ -23,7 +23,7 @@ _MOMENT_VARIABLES = (("numberdensity", 1), ("bulkv_gse", 3), ("temppara", 1), ("
 _BLANK = "it holds no counts, only zeros, fill or NaN"
 _AXES = ("energy", "theta", "phi")
 # Small enough that a chunk is still in the processor's cache when the caller gets it.
-_RECORDS_PER_CHUNK = 128
+_RECORDS_PER_CHUNK = 64
 
 
 def burst_groups(epoch: Epochs) -> Indices:

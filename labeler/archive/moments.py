@@ -3,7 +3,7 @@
 import numpy as np
 
 from labeler.arrays import Floats
-from labeler.ions import CHANNELS, KM_S_PER_ROOT_EV, Distributions
+from labeler.ions import KM_S_PER_ROOT_EV, Distributions
 
 _LOWEST_EV = 10
 """Lower channels hold mostly background, which would weigh heavily at such low speeds."""
@@ -21,15 +21,7 @@ def compute_moments(ions: Distributions) -> Floats:
 
 def sky_sums(ions: Distributions) -> Floats:
     """(N, 32, 4) integrals over the sky: of the density, and of it times each look direction."""
-    phi_deg, widths_deg = ions.azimuth_bins_deg()
-    theta, phi = np.radians(ions.theta_deg)[:, None], np.radians(phi_deg)[:, None]
-    sine = np.sin(theta)
-    with np.errstate(all="ignore"):
-        solid_angle = sine * (2 / sine.sum()) * np.radians(widths_deg)[:, None]
-        factors = 1, sine * np.cos(phi), sine * np.sin(phi), np.cos(theta)
-        weights = np.stack([solid_angle * factor for factor in factors], axis=-1)
-        cells = ions.psd.reshape(len(ions.psd), CHANNELS, sine.size * phi.shape[2])
-        return np.asarray(cells @ weights.reshape(-1, cells.shape[2], len(factors)))
+    return ions.over_sky(ions.sky().sums)
 
 
 def moments_from_sums(energy_ev: Floats, sums: Floats) -> Floats:
