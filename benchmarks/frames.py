@@ -135,7 +135,7 @@ def beside_sciqlop(desk: Desk) -> None:
         spans = moves(centre, ZOOMS[name])
         desk.view.show(*spans[0])
         desk.settle()
-        ours = [desk.on_screen(lambda s=s: desk.view.show(*s)) for s in spans]
+        ours = [desk.on_screen(lambda s=s: desk.view.show(*s)) for s in spans[1:]]
         start, stop = np.min(spans), np.max(spans)
         epoch, vectors = timeline.field.vectors(start, stop)
         part = samples.within(start, stop)
@@ -151,7 +151,7 @@ def beside_sciqlop(desk: Desk) -> None:
         )
         desk.window.show()
         desk.settle()
-        peer = "SciQLopPlots, with two panels and holding only what the moves show"
+        peer = "SciQLopPlots on software OpenGL, with two panels and only the data of these moves"
         for what, percent in (("median", 50), ("95th percentile", 95)):
             report(
                 f"Pan or zoom frame of eight panels over {name}, {what}",

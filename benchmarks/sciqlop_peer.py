@@ -31,10 +31,9 @@ panel.show()
 spans = [SciQLopPlotRange(*span) for span in data["spans"].tolist()]
 panel.set_time_axis_range(spans[0])
 rest(3)
-for span in spans:
+for span in spans[1:]:
     began = time.perf_counter()
     panel.set_time_axis_range(span)
-    panel.replot(True)
     application.processEvents()
     application.sync()
     print("frame", time.perf_counter() - began, flush=True)

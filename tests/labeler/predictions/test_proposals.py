@@ -3,7 +3,10 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from labeler import utc
+from labeler.archive.samples import Samples
 from labeler.classes import IF, MSH, MSP, SW, UNK, UNLABELLED
+from labeler.ions import SAMPLE_NS
 from labeler.predictions.predictions import Predictions
 from labeler.predictions.proposals import likeliest_change, propose
 from labeler.predictions.smoothing import posterior
@@ -14,6 +17,19 @@ NEIGHBOURS = [*permutations((SW, IF, MSH), 2), (MSH, MSP), (MSP, MSH)]
 
 def proposed(codes, gap_before=None, **how):
     return propose(samples_of(len(codes), gap_before), predicted(codes, **how)).codes
+
+
+def test_groups_of_passes_give_what_the_whole_gives(monkeypatch):
+    random = np.random.default_rng(0)
+    predictions = predicted(np.repeat(random.integers(0, 4, 900), random.integers(1, 9, 900)))
+    number = np.arange(len(predictions.model))
+    passes = Samples(number * SAMPLE_NS + number // 700 * utc.HOUR)
+    whole = propose(passes, predictions)
+    monkeypatch.setattr("labeler.archive.samples._GROUP_SAMPLES", 1000)
+    assert len(passes.groups_of_passes()) > 2
+    grouped = propose(passes, predictions)
+    assert np.array_equal(grouped.codes, whole.codes)
+    assert grouped.doubt == pytest.approx(whole.doubt)
 
 
 def test_the_blocks_give_what_one_long_chain_gives():
