@@ -102,6 +102,8 @@ def merge_epochs(parts: Sequence[Epochs], burst: Sequence[bool]) -> tuple[Epochs
     Returns the times, and their indices in the concatenated parts.
     """
     epoch = np.concatenate([np.empty(0, np.int64), *parts])
+    if not any(burst) and (np.diff(epoch) > _HALF).all():
+        return epoch, np.arange(len(epoch))
     is_burst = np.repeat(np.array(burst, bool), [len(part) for part in parts])
     chosen = _distinct(epoch, np.flatnonzero(~is_burst))
     if is_burst.any():
