@@ -214,7 +214,7 @@ class Navigation(QObject):
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.setWindowTitle("Go to a time")
             dialog.setLabelText(_TIME_HELP)
-            dialog.textValueSelected.connect(self._go_to_typed, Qt.ConnectionType.QueuedConnection)
+            dialog.textValueSelected.connect(self._go_to_typed, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg, unused-ignore]
             dialog.open()
 
     def _time_of(self, text: str) -> int:

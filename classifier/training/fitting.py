@@ -122,7 +122,9 @@ def _train(
         if best and settings.patience and number - best.number >= settings.patience:
             break
     if best is None:
-        raise LabelerError("Training failed in its first epoch: the loss is not finite. Try another seed.")
+        raise LabelerError(
+            "Training failed in its first epoch: the loss is not finite. Try another seed."
+        )
     return read_model(path)
 
 

@@ -80,7 +80,7 @@ class CrossingTrack(Track):
         painter.setPen(QPen(colour, 1.2))
         if not item.stands:
             painter.drawLines(
-                [QLineF(x - 3, middle - 3 * w, x + 3, middle + 3 * w) for w in (-1, 1)]
+                *[QLineF(x - 3, middle - 3 * w, x + 3, middle + 3 * w) for w in (-1, 1)]
             )
             return
         painter.setBrush(colour if item.verdict is Verdict.CONFIRMED else theme.background())

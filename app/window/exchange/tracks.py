@@ -51,7 +51,7 @@ class ReferenceTrack(BandTrack):
         xs = np.rint(frame.xs(markers["time"]))
         painter.setPen(theme.foreground())
         if len(markers):
-            painter.drawLines([QLineF(x, 0, x, rect.height()) for x in np.unique(xs).tolist()])
+            painter.drawLines(*[QLineF(x, 0, x, rect.height()) for x in np.unique(xs).tolist()])
         if len(markers) <= _MOST_ARROWS:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)

@@ -91,7 +91,9 @@ class SpotTrack(Track):
     def _draw_current(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         if spot := self._shown():
             painter.setPen(QColor(_DISPUTE))
-            painter.drawLines([QLineF(x, rect.top(), x, rect.bottom()) for x in map(frame.x, spot)])
+            painter.drawLines(
+                *[QLineF(x, rect.top(), x, rect.bottom()) for x in map(frame.x, spot)]
+            )
 
     def _zoom_to(self, spot: Array, prefix: str) -> None:
         self.current = start, stop = span_of(spot)

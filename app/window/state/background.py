@@ -24,7 +24,7 @@ class Background(QObject):
         self._then: Callable[[Any], object] | None = None
         self._closed = False
         self.busy = False
-        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg, unused-ignore]
 
     def submit(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
         """`then` gets the result in the window's thread, where an error is raised too."""

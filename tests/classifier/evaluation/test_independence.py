@@ -58,7 +58,7 @@ def test_a_review_gives_no_accuracy_until_it_is_audited(run, predicted_pass, tmp
         editor.paint(slice(10, 30), MSP, "Correct")
         status, out, _ = run("evaluate", tmp_path)
         assert (status, "Accuracy" in out, "20 samples with corrections" in out) == (1, False, True)
-        Acceptor(project, editor, choice, proposed.proposals).confirm(slice(0, 200), "Check")
+        Acceptor(project, editor, choice, proposed.proposals).check(slice(0, 200), "Check")
         status, out, _ = run("evaluate", tmp_path)
         assert (status, "Accuracy" in out) == (0, False)
         assert "Left unchanged by the reviewer: 90.00% of 200" in out
