@@ -210,6 +210,12 @@ def _inflated(block: memoryview) -> memoryview | None:
     return memoryview(gzip_decompress(block[24:size][: int.from_bytes(block[16:24])]))
 
 
+def _all_within(values: Floats, least: float, most: float) -> bool:
+    """Floats with no sign order as their bits do, so one pass settles the usual case."""
+    highest = values.view(np.uint32).max().view(np.float32)
+    return bool(least <= 0 < highest <= most or least <= values.min() <= values.max() <= most)
+
+
 class CdfFile:
     """One open file, for one thread. Every failure is an `Unreadable` that gives the cause.
 
@@ -337,7 +343,7 @@ class CdfFile:
     def _within(self, name: str, first: int, stop: int | None, least: Array, most: Array) -> Floats:
         with self._explained(f"{name} does not hold numbers"):
             values = self.read(name, first, stop).astype(np.float32, copy=False)
-        if values.size and not least.max() <= values.min() <= values.max() <= most.min():
+        if values.size and not _all_within(values, least.max(), most.min()):
             values = np.where((values < least) | (values > most), np.float32("nan"), values)
         return values
 
