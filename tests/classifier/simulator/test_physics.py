@@ -7,6 +7,8 @@ from classifier.bundle import real
 from classifier.simulator import Conditions, draw_distributions, draw_spectra
 from classifier.simulator.draws import draw_plasma
 from classifier.simulator.populations import PHI_DEG, THETA_DEG, drifting, moments, omni, sky
+from classifier.simulator.regions import wind_density, wind_speed
+from classifier.simulator.weather import Weather
 from labeler.classes import IF, MSH, MSP, REGIONS, SW
 from labeler.ions import FLUX_PER_PSD_EV2
 
@@ -126,3 +128,13 @@ def test_real_spectra_lie_within_the_simulated_ones(code, real_data):
     measured = lined_up(days.flux[days.codes == code])
     low, high = np.quantile(lined_up(of_class(code, 3000).flux), [0.01, 0.99], axis=0)
     assert np.mean((measured >= low) & (measured <= high)) > 0.9
+
+
+def test_the_simulated_wind_spans_the_wind_upstream_of_laltis_shocks(real_data):
+    [path] = (real_data / "lists").glob("SDB_*.csv")
+    omni_values = np.loadtxt(path, delimiter=",", usecols=(10, 12, 13, 14))
+    density, *velocity = omni_values[(np.abs(omni_values) < 1e5).all(axis=1)].T
+    weather = Weather.independent(0, 20_000)
+    for measured, draw in ((density, wind_density), (np.hypot.reduce(velocity), wind_speed)):
+        low, high = np.percentile(draw(weather, Conditions()), [1, 99])
+        assert np.mean((measured > low) & (measured < high)) > 0.98
