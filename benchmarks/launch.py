@@ -21,6 +21,7 @@ STEPS = {
     "page": "then checking ten pages",
     "month_sheet": "then scrolling through the month sheet",
     "brush": "then a brush stroke",
+    "rejoin": "then joining its predictions anew, as when more arrive",
 }
 STAGES = {
     "shown": "its window appears",
@@ -100,7 +101,11 @@ def tour(window) -> None:
     def brush() -> None:
         window.labelling.paint(session.visible, 0)
 
-    for step in (pan, page, month_sheet, brush):
+    def rejoin() -> None:
+        session._loader._joined_parts = None
+        session.refresh()
+
+    for step in (pan, page, month_sheet, brush, rejoin):
         step()
         while session.busy:
             QTest.qWait(20)

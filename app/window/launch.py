@@ -1,6 +1,8 @@
 """Starting the application."""
 
+import ctypes
 import gc
+import platform
 import signal
 import sys
 
@@ -16,6 +18,8 @@ from app.window.project.autobackup import open_or_restore
 from app.window.widgets import error_dialogs, theme
 from labeler.errors import LabelerError
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
 
 def make_application() -> QApplication:
     application = QApplication(["mms-labeler"])
@@ -29,6 +33,11 @@ def make_application() -> QApplication:
     threadpool_limits(1, "blas")
     # A full collection stops every thread, and would spend half its time on imported modules.
     gc.freeze()
+    if platform.libc_ver()[0] == "glibc":
+        # It would keep freed arrays of up to 32 MB for each thread: 130 MB on a year of data.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 4_000_000)
+        mallopt(_M_TRIM_THRESHOLD, 16_000_000)
     return application
 
 
