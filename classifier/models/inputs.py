@@ -141,9 +141,12 @@ def _unit_log(psd: Floats, empty_below: float, axis: tuple[int, ...] | None) -> 
     """Zeros become the smallest other value; then the logarithm, scaled to 0..1."""
     # Positive floats order as their bits do, and subtracting wraps the empty cells to the top.
     first_full = np.float32(empty_below).view(np.uint32) + np.uint32(1)
-    bits = (np.abs(psd).view(np.uint32) - first_full).min(axis=axis, keepdims=True) + first_full
-    least = np.maximum(bits.view(np.float32), first_full.view(np.float32))
-    scaled: Floats = np.log(np.maximum(psd, least))
+    scaled: Floats = np.abs(psd)  # The one array that every step writes to.
+    bits = scaled.view(np.uint32)
+    bits -= first_full
+    least = (bits.min(axis=axis, keepdims=True) + first_full).view(np.float32)
+    least = np.maximum(least, first_full.view(np.float32))
+    np.log(np.maximum(psd, least, out=scaled), out=scaled)
     scaled -= np.log(least)
     scaled /= np.maximum(scaled.max(axis=axis, keepdims=True), np.float32(1e-6))
     return scaled
