@@ -79,6 +79,36 @@ def test_a_verdict_needs_a_crossing(project):
     assert first in classifier.find_crossings(project).index
 
 
+@pytest.mark.parametrize("kind", [{}, {"events": True}, {"transients": True}])
+def test_one_row_takes_a_verdict_as_a_table_of_it_does(project, kind):
+    found = classifier.find_crossings(project, **kind)
+    classifier.give_verdict(project, found.iloc[[1]], "rejected")
+    expected = classifier.find_crossings(project, **kind)
+    labeler.undo(project)
+    classifier.give_verdict(project, found.iloc[1], "rejected")
+    assert not expected.equals(found)
+    pd.testing.assert_frame_equal(classifier.find_crossings(project, **kind), expected)
+
+
+def test_accepting_for_two_spacecraft_is_one_step(real_data, tmp_path):
+    files = list((real_data / "archive").rglob("*dis-moms_20151016*.cdf"))
+    project = labeler.new_project(tmp_path / "two", files)
+    done = classifier.accept(project)
+    counts = pd.concat(labeler.statistics(project, probe=probe) for probe in (1, 2))
+    assert done.accepted == counts["accepted"].sum()
+    assert done.unlabelled == counts.loc[counts["label"] == "unlabelled", "samples"].sum()
+    assert set(labeler.read_labels(project)["probe"]) == {1, 2}
+    labeler.undo(project)
+    assert labeler.read_labels(project).empty
+
+
+@pytest.mark.parametrize("suffix", ["csv", "txt", "xml", "json"])
+def test_a_list_with_no_crossing_reads_back(project, run, tmp_path, suffix):
+    path = tmp_path / f"none.{suffix}"
+    assert run("crossings", project, "-o", path, "--stop", DAY + "04:05")[0] == 0
+    assert labeler.read_crossings(path).empty
+
+
 def test_the_hot_cores_are_transients_and_any_range_gives_the_rows_of_the_whole(project):
     transients = classifier.find_crossings(project, transients=True)
     for clock in ("04:10:30", "04:19:10", "04:41:15", "05:23:40"):

@@ -1,7 +1,7 @@
 """Crossings as a table, and verdicts on them."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -90,7 +90,7 @@ def _times(epochs: Array) -> "pd.Index[pd.Timestamp]":
 
 def give_verdict(
     project: PathLike,
-    rows: Time | Sequence[Time] | pd.DataFrame,
+    rows: "Time | Sequence[Time] | pd.DataFrame | pd.Series[Any]",
     verdict: Literal["confirmed", "rejected", "unreviewed"],
     *,
     probe: int | None = None,
@@ -102,8 +102,8 @@ def give_verdict(
     ----------
     project : path
         The project's folder. Its window must be closed.
-    rows : pandas.DataFrame, time or list of times
-        Rows from `find_crossings`, or times within 30 s of crossings or transients.
+    rows : pandas.DataFrame, pandas.Series, time or list of times
+        Rows or one row from `find_crossings`, or times within 30 s of crossings or transients.
     verdict : str
         `confirmed` or `rejected`. `unreviewed` withdraws a verdict.
     probe : int, optional
@@ -115,6 +115,8 @@ def give_verdict(
     if verdict not in choices:
         raise LabelerError(f"there is no verdict {verdict!r}; choose {', '.join(choices)}")
     probe = checked_probe(probe)
+    if isinstance(rows, pd.Series) and "kind" in rows.index:
+        rows = rows.to_frame().T
     if isinstance(rows, pd.DataFrame):
         edges = ["epoch_tt2000"] * 2 if "epoch_tt2000" in rows else ["start_tt2000", "stop_tt2000"]
         if not {*edges, "probe", "kind"} <= set(rows):

@@ -45,12 +45,17 @@ class Acceptor:
 
     def accept(self, part: slice, description: str, *, only_confident: bool = False) -> Edit | None:
         """In bulk, so the labels are not checked. Painted, imported and checked ones stay."""
+        only = self.acceptable(part, only_confident=only_confident)
+        return self.editor.write(*self.proposed(part, only, checked=False), description)
+
+    def acceptable(self, part: slice, *, only_confident: bool) -> Mask:
+        """The samples whose label accepting in bulk would change."""
         editor, codes = self.editor, self.proposals.codes[part]
         bulk = (editor.origins(part) == Origin.ACCEPTED) & ~editor.checked(part)
         only = (bulk | (editor.codes[part] == UNLABELLED)) & (codes != editor.codes[part])
         if only_confident:
             only &= self.proposals.confident[part]
-        return editor.write(*self._proposed(part, only, checked=False), description)
+        return only & (codes != UNLABELLED)
 
     def check(self, part: slice, description: str, disputed: Array | None = None) -> Edit | None:
         """Make all that a person has looked at checked: the labels, and else the proposals.
@@ -60,7 +65,7 @@ class Acceptor:
         """
         editor, store = self.editor, self.editor.store
         labels = clipped(store.intervals(editor.probe), *editor.samples.span(part))
-        rows, provenance = self._proposed(part, editor.codes[part] == UNLABELLED, checked=True)
+        rows, provenance = self.proposed(part, editor.codes[part] == UNLABELLED, checked=True)
         again = ~store.checked(labels["provenance_id"])
         if disputed is not None:
             again |= touched(labels, disputed)
@@ -89,9 +94,10 @@ class Acceptor:
                 return model
         raise LabelerError("The model has just been changed. Try again in a moment.")
 
-    def _proposed(
+    def proposed(
         self, part: slice, only: Mask, *, checked: bool
     ) -> tuple[Intervals, list[Provenance]]:
+        """The proposals for some samples as intervals, and the sources that those refer to."""
         codes, predictions = self.proposals.codes[part], self.proposals.predictions
         only, source = only & (codes != UNLABELLED), predictions.model[part]
         rows = covering(self.editor.samples, part, codes, only=only, provenance_id=source)
@@ -144,23 +150,29 @@ def accept_confident(
     model: str | None = None,
     progress: Progress = no_progress,
 ) -> Accepted:
-    """Predict as needed, and accept what is confident: one undoable step for each spacecraft."""
+    """Predict as needed, and accept what is confident, as one undoable step."""
     archive, choice = project.archive(), choose(model, project)
     done, samples = Accepted(problems=list(archive.problems)), 0
+    rows: dict[int, Intervals] = {}
+    provenance: list[Provenance] = []
     for each in archive.select(probe, start, stop).probes:
         proposed = propose_range(project, archive, each, (start, stop), choice, progress)
         done.problems += proposed.problems
         editor = LabelEditor(project.labels, each, proposed.timeline.samples)
         part = editor.samples.within(start, stop)
-        if not (before := editor.codes[part].copy()).size:
+        if not (before := editor.codes[part]).size:
             continue
         samples += len(before)
         done.simulated = proposed.timeline.simulated
         project.settle_kind(done.simulated)
         acceptor = Acceptor(project, editor, choice, proposed.proposals)
-        acceptor.accept(part, "Accept everything confident", only_confident=True)
-        done.accepted += int(np.count_nonzero(editor.codes[part] != before))
-        done.unlabelled += int(np.count_nonzero(editor.codes[part] == UNLABELLED))
+        only = acceptor.acceptable(part, only_confident=True)
+        rows[each], sources = acceptor.proposed(part, only, checked=False)
+        rows[each]["provenance_id"] += len(provenance)
+        provenance += sources
+        done.accepted += int(np.count_nonzero(only))
+        done.unlabelled += int(np.count_nonzero((before == UNLABELLED) & ~only))
     if not samples:
         raise nothing_found(archive, probe, start, stop)
+    project.labels.write(rows, provenance, "Accept everything confident")
     return done

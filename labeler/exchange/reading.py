@@ -142,7 +142,8 @@ def read_list(sheet: Sheet, reading: rows.Reading) -> Contents:
         if not (labelled and samples):
             return rows.read_events(sheet, start, stop)
     else:
-        bands = not (labelled or reading.label) and (reading.reference or sheet.has("kind"))
+        classless = reading.reference or sheet.has("kind") or not len(sheet)
+        bands = classless and not (labelled or reading.label)
         for row in np.flatnonzero(stop < start if bands else stop <= start)[:1]:
             times = utc.show(stop[row]), utc.show(start[row])
             raise sheet.error(row, "the stop, {}, is not after the start, {}".format(*times))

@@ -133,7 +133,8 @@ def _simulated(sheet: Sheet) -> bool | None:
     kinds = {_YES_NO.get(cell.strip().lower()) for cell in {*sheet["simulated"]}} - {None}
     if len(kinds) > 1:
         raise LabelerError("it mixes simulated and real labels")
-    unsaid = False if sheet.has("epochtt2000") else None  # Our own real lists may not say.
+    # Our own real lists may not say, and an empty one cannot.
+    unsaid = False if sheet.has("epochtt2000") and len(sheet) else None
     return "SIMULATED" in sheet.preamble or next(iter(kinds), unsaid)
 
 
