@@ -109,6 +109,14 @@ def test_a_list_with_no_crossing_reads_back(project, run, tmp_path, suffix):
     assert labeler.read_crossings(path).empty
 
 
+def test_a_transient_needs_data(project):
+    with pytest.raises(labeler.LabelerError, match="no ion samples in that range"):
+        classifier.mark_transient(project, "2018-12-11 04:30", "2018-12-11 04:31")
+    with pytest.raises(labeler.LabelerError, match="no usable MMS3"):
+        classifier.mark_transient(project, DAY + "04:30", DAY + "04:31", probe=3)
+    assert labeler.undo(project) is None
+
+
 def test_the_hot_cores_are_transients_and_any_range_gives_the_rows_of_the_whole(project):
     transients = classifier.find_crossings(project, transients=True)
     for clock in ("04:10:30", "04:19:10", "04:41:15", "05:23:40"):

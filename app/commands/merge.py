@@ -22,7 +22,10 @@ def merge(
     ],
     prefer: Annotated[
         Side | None,
-        typer.Option(help="Who wins every conflict. By default they are kept for review."),
+        typer.Option(
+            help="Whose label wins every conflict. By default they are kept for review. Your "
+            "verdicts always stay."
+        ),
     ] = None,
     label: Label = "",
     columns: Columns = "",

@@ -27,6 +27,7 @@ from labeler.selection.arguments import (
     span,
     tt2000,
 )
+from labeler.selection.coverage import nothing_found
 
 
 def find_crossings(
@@ -153,5 +154,8 @@ def mark_transient(
         types = ", ".join(filter(None, TransientType))
         raise LabelerError(f"there is no type {type!r}; choose {types}")
     with Project(path_of(project), edit=True) as opened:
-        probe = checked_probe(probe) or opened.only_probe()
-        opened.verdicts.mark_transient(probe, *span(start, stop), TransientType(type))
+        archive, times = opened.archive(), span(start, stop)
+        probe = checked_probe(probe) or opened.only_probe(archive)
+        if not archive.select(probe, *times).ion_slots:
+            raise nothing_found(archive, probe, *times)
+        opened.verdicts.mark_transient(probe, *times, TransientType(type))

@@ -52,10 +52,11 @@ class Acceptor:
         """The samples whose label accepting in bulk would change."""
         editor, codes = self.editor, self.proposals.codes[part]
         bulk = (editor.origins(part) == Origin.ACCEPTED) & ~editor.checked(part)
-        only = (bulk | (editor.codes[part] == UNLABELLED)) & (codes != editor.codes[part])
+        only: Mask = (bulk | (editor.codes[part] == UNLABELLED)) & (codes != editor.codes[part])
+        only &= codes != UNLABELLED
         if only_confident:
             only &= self.proposals.confident[part]
-        return only & (codes != UNLABELLED)
+        return only
 
     def check(self, part: slice, description: str, disputed: Array | None = None) -> Edit | None:
         """Make all that a person has looked at checked: the labels, and else the proposals.

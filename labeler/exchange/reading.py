@@ -142,7 +142,9 @@ def read_list(sheet: Sheet, reading: rows.Reading) -> Contents:
         if not (labelled and samples):
             return rows.read_events(sheet, start, stop)
     else:
-        classless = reading.reference or sheet.has("kind") or not len(sheet)
+        # A SciQLop catalogue names its columns only in its events.
+        no_events = sheet.format == "SciQLop catalogue" and not len(sheet)
+        classless = reading.reference or sheet.has("kind") or no_events
         bands = classless and not (labelled or reading.label)
         for row in np.flatnonzero(stop < start if bands else stop <= start)[:1]:
             times = utc.show(stop[row]), utc.show(start[row])
