@@ -27,6 +27,9 @@ class Colours:
 
 _PAPER: Final = Colours(*map(QColor, ("white", "black", "#404040", "#909090")))
 
+# Qt may still ask a closed plot's title for its size after Python has collected its attributes.
+pg.LabelItem._sizeHint = {}
+
 
 def key_text(entries: Iterable[tuple[str, QColor | str]], sign: str = "■") -> str:
     """Rich text for a heading: each name after a sign in its colour."""
