@@ -1,10 +1,12 @@
 """Exports, imports, merges and comparisons: from the command line, Python and the window."""
 
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+import labeler
 from benchmarks.common import START, archive, fresh_home, report, run, seconds
 from benchmarks.frames import Desk
 from benchmarks.screen import screen
@@ -115,6 +117,8 @@ def long_imports(home: Path) -> None:
             taken, peak = run(command, project, path)
             report(f"`{command}` {count:,} intervals", taken, "s")
             report("Its peak memory", peak, "MB")
+        stroke = partial(labeler.paint, project, START, START + utc.HOUR, "SW")
+        report("`paint` from Python on that project", seconds(stroke, 5), "s")
 
 
 def window(home: Path) -> None:

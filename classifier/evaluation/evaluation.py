@@ -240,9 +240,10 @@ def score(
         lineage = {ModelId("", each).short_hash for each in (model.hash, *model.card.ancestors)}
         proposed = [index for index, each in enumerate(labels.provenance) if each.model in lineage]
         seen = model.card.simulated_days if simulated else model.card.days
-        its_own = own & np.isin(provenance_id, proposed)
-        rows["use"][its_own] = Use.OWN_PREDICTION
-        rows["unchanged"][its_own & (basis == Basis.LEFT_UNCHANGED)] = 1
+        rows["use"][own & np.isin(provenance_id, proposed)] = Use.OWN_PREDICTION
+        itself = [n for n in proposed if labels.provenance[n].model == identity.short_hash]
+        unchanged = np.isin(provenance_id, itself) & (basis == Basis.LEFT_UNCHANGED)
+        rows["unchanged"][own & unchanged] = 1
         rows["use"][own & audited] = Use.SCORED
         rows["use"][own & np.isin(days, np.array(seen, "M8[D]"))] = Use.TRAINED_ON
     kept = (codes != UNLABELLED) & (predictions.model >= 0)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from labeler.errors import LabelerError
 from labeler.project.project import Project
 from labeler.project.reserved_days import reserve, reserved_days
 from labeler.selection.arguments import PathLike, Time, path_of, tt2000
@@ -31,6 +32,8 @@ def reserve_days(
         All the days that are now reserved.
     """
     times = [tt2000(day) for day in np.ravel(np.array(days, object))]
+    if release and not times:
+        raise LabelerError("name the days to release")
     with Project(path_of(project), edit=bool(times)) as opened:
         if times:
             reserve(opened, times, release=release)

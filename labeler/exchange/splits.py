@@ -76,5 +76,5 @@ def describe_split(
             lacking = ", ".join(each.token for each in present if each.code not in codes[own])
             lines.append(f"{line} It lacks {lacking}." if lacking else line)
         elif proportions[number]:
-            lines.append(f"There is no {name} set: there are too few days, and no day is split.")
+            lines.append(f"There is no {name} set: too few days are left, and no day is split.")
     return lines
