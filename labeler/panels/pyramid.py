@@ -55,10 +55,17 @@ class Pyramid:
             ):
                 rows = begin + offsets
                 taken = level.take(rows, 0, mode="clip")
-                taken[rows >= end] = self._empty
+                unwanted = rows >= end
                 if level is base and self._valid is not None:
-                    taken[~self._valid.take(rows, mode="clip")] = self._empty
+                    unwanted |= ~self._valid.take(rows, mode="clip")
+                self._blank(taken, unwanted)
                 for each in taken:
                     self._combine(result, each, out=result)
             first, stop = first_above, np.maximum(stop_above, first_above)
         return result
+
+    def _blank(self, taken: Array, unwanted: Mask) -> None:
+        """Each row is written as one item, which is far quicker than number by number."""
+        empty = np.full(taken.shape[2:], self._empty, taken.dtype).ravel()
+        item = np.dtype((np.void, empty.nbytes))
+        np.putmask(taken.reshape(-1).view(item), unwanted, empty.view(item))
