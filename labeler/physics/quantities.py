@@ -17,11 +17,6 @@ _BETA_PER_CC_EV_NT2 = 0.40267
 """2 mu0 n k T / B^2 for one ion per cm^3, 1 eV and 1 nT."""
 
 
-def field_strength(field: FieldMeans) -> Floats:
-    """Mean strength in nT."""
-    return field.strength_nt
-
-
 def fluctuation(epoch: Epochs, field: FieldMeans) -> Floats:
     """The field vector's RMS deviation over the 100 s around each sample, over its mean strength.
 
