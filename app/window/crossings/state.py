@@ -9,9 +9,8 @@ from app.window.review.state import Review
 from app.window.state.session import Session
 from labeler.arrays import Epochs, Indices
 from labeler.crossings.events import grouped, related
-from labeler.crossings.observed import Observed
 from labeler.crossings.records import Item, Search
-from labeler.crossings.search import search_samples
+from labeler.review.project_crossings import prepare_search
 
 
 class CrossingState(QObject):
@@ -62,26 +61,11 @@ class CrossingState(QObject):
             self._take(work())
 
     def _work(self) -> Callable[[], Search] | None:
-        project, proposals = self._session.project, self._review.proposals
-        if not proposals:
+        if not (proposals := self._review.proposals):
             return None
-        observed, shortest = Observed.of(self._session.timeline), self.shortest_visit
-        snapshot = project.review.snapshot(project.labels, self._probe)
-        verdicts, decided = project.verdicts.of(self._probe), project.transients.of(self._probe)
-
-        def work() -> Search:
-            marks = snapshot.on(observed.samples)
-            search = search_samples(
-                observed,
-                proposals,
-                marks.codes,
-                unchecked=marks.bulk_accepted,
-                verdicts=verdicts,
-                decided=decided,
-            )
-            return related(search, shortest_visit=shortest)
-
-        return work
+        search = prepare_search(self._session.timeline, proposals, self._session.project)
+        shortest = self.shortest_visit
+        return lambda: related(search(), shortest_visit=shortest)
 
     def within(self, start: int, stop: int) -> Indices:
         """The indices of the `items` that reach into a range."""
