@@ -1,7 +1,7 @@
 """Options and terminal output that the subcommands share."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Final
@@ -9,6 +9,7 @@ from typing import Annotated, Final
 import typer
 
 from labeler.errors import Problem
+from labeler.progress import Progress, no_progress
 
 SKIPPED_STATUS: Final = 3
 
@@ -44,18 +45,19 @@ def time_range(start: str | None, stop: str | None) -> tuple[int, int]:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[float, str], None]]:
+def progress_bar() -> Iterator[Progress]:
     """Yields a progress callback. The bar shows only on a terminal."""
     if not sys.stderr.isatty():
-        yield lambda share, text: None
+        yield no_progress
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+    from rich.progress import BarColumn, TextColumn, TimeRemainingColumn
+    from rich.progress import Progress as ProgressBar
 
     columns = BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    with ProgressBar(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=1)
-        yield lambda share, text: bar.update(task, completed=share, description=text)
+        yield lambda fraction, text: bar.update(task, completed=fraction, description=text)
 
 
 def finish(problems: Iterable[Problem]) -> None:

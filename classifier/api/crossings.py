@@ -25,7 +25,7 @@ from labeler.selection.arguments import (
     path_of,
     paths_of,
     span,
-    tt2000,
+    times_of,
 )
 from labeler.selection.coverage import nothing_found
 
@@ -127,8 +127,7 @@ def give_verdict(
             verdicts.Named(a, b, n, Kind(kind)) for a, b, n, kind in zip(*columns, strict=True)
         ]
     else:
-        times = map(tt2000, np.ravel(np.array(rows, object)))
-        named = [verdicts.Named(time, time, probe) for time in times]
+        named = [verdicts.Named(time, time, probe) for time in times_of(rows)]
     with Project(path_of(project), edit=True) as opened:
         verdicts.give_verdict(opened, named, Verdict(verdict), model_name(model))
 

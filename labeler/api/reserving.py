@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from labeler.errors import LabelerError
 from labeler.project.project import Project
 from labeler.project.reserved_days import reserve, reserved_days
-from labeler.selection.arguments import PathLike, Time, path_of, tt2000
+from labeler.selection.arguments import PathLike, Time, path_of, times_of
 
 
 def reserve_days(
@@ -31,7 +29,7 @@ def reserve_days(
     list of str
         All the days that are now reserved.
     """
-    times = [tt2000(day) for day in np.ravel(np.array(days, object))]
+    times = times_of(days)
     if release and not times:
         raise LabelerError("name the days to release")
     with Project(path_of(project), edit=bool(times)) as opened:

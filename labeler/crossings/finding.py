@@ -9,7 +9,7 @@ import numpy as np
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes, Epochs, Indices, Mask, runs
-from labeler.classes import REGIONS, TOKENS, UNLABELLED, RegionClass
+from labeler.classes import REGIONS, TOKENS, UNLABELLED, RegionClass, map_codes
 from labeler.crossings.records import (
     NO_POSITION,
     Burst,
@@ -128,12 +128,9 @@ def find_crossings(
     )
 
 
-def sides_by_code(classes: Sequence[RegionClass]) -> Array:
-    """The side of the boundaries of each code, taken as an unsigned byte."""
-    side_of = np.full(256, NOWHERE, np.int8)
-    for each in classes:
-        side_of[each.code] = SIDE_OF[each.parent]
-    return side_of
+def sides_of_codes(codes: Codes, classes: Sequence[RegionClass]) -> Array:
+    """The side of the boundaries that each code lies on."""
+    return map_codes(codes, {each.code: SIDE_OF[each.parent] for each in classes}, NOWHERE)
 
 
 def sides_of(proposals: Proposals, labels: Codes | None = None) -> Array:
@@ -141,7 +138,7 @@ def sides_of(proposals: Proposals, labels: Codes | None = None) -> Array:
     codes = proposals.codes
     if labels is not None:
         codes = np.where(labels != UNLABELLED, labels, codes)
-    return np.asarray(sides_by_code(proposals.predictions.columns)[codes.view(np.uint8)])
+    return sides_of_codes(codes, proposals.predictions.columns)
 
 
 def _missed_by_the_brush(labelled: Mask, corrected: Mask) -> Mask:

@@ -70,11 +70,11 @@ def _candidates(
     decided: Sequence[Transient],
 ) -> list[Transient]:
     """Those that no label, confirmed crossing or decision overrules."""
-    samples, side_of = observed.samples, finding.sides_by_code(proposals.predictions.columns)
+    samples, classes = observed.samples, proposals.predictions.columns
     confirmed = np.array([c.time for c in verdicts if c.verdict is Verdict.CONFIRMED], np.int64)
 
     def overruled(each: Transient) -> bool:
-        sides = side_of[labels[samples.within(each.start, each.stop)].view(np.uint8)]
+        sides = finding.sides_of_codes(labels[samples.within(each.start, each.stop)], classes)
         crossed = (confirmed >= each.start) & (confirmed <= each.stop)
         return bool(((sides == SHEATH) | (sides == INSIDE)).any() or crossed.any())
 

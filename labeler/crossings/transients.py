@@ -11,7 +11,7 @@ from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
 from labeler.arrays import Array, Epochs, Floats, Indices, Mask, runs
 from labeler.classes import UNK, UNLABELLED
-from labeler.crossings.finding import sides_by_code
+from labeler.crossings.finding import sides_of_codes
 from labeler.crossings.observed import Observed
 from labeler.crossings.records import Transient
 from labeler.ions import SAMPLE_NS
@@ -60,7 +60,7 @@ def proposing_transients(
     observed: Observed, proposals: Proposals, decided: Sequence[Transient] = ()
 ) -> Proposals:
     samples, codes = observed.samples, proposals.region_codes.copy()
-    upstream = sides_by_code(proposals.predictions.columns)[codes.view(np.uint8)] == UPSTREAM
+    upstream = sides_of_codes(codes, proposals.predictions.columns) == UPSTREAM
     found = find_candidates(observed, upstream)
     standing = [each for each in decided if each.stands]
     standing += undecided(observed.probe, samples, found, decided)

@@ -1,7 +1,7 @@
 """From the times, paths and spacecraft that a person gives to what the package takes."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Final
@@ -20,6 +20,11 @@ Data = PathLike | Sequence[PathLike] | None
 
 _MISSION: Final = range(utc.parse("2010-01-01"), utc.parse("2040-01-01"))
 """Integers outside it are years, or seconds or nanoseconds since 1970, and not TT2000."""
+
+
+def times_of(times: Time | Iterable[Time]) -> list[int]:
+    """One time or several, as TT2000."""
+    return [tt2000(each) for each in np.ravel(np.array(times, object))]
 
 
 def tt2000(time: Time) -> int:
