@@ -8,7 +8,12 @@ import numpy as np
 
 from labeler.arrays import Array, Codes, Floats, Indices, Mask
 from labeler.classes import DEFAULT_CLASSES, REGIONS, UNK, RegionClass, map_codes, parent_regions
-from labeler.predictions.predictions import LEAST_TOP_PROBABILITY, columns_of, judged, verdicts
+from labeler.predictions.predictions import (
+    LEAST_TOP_PROBABILITY,
+    columns_of,
+    has_valid_data,
+    verdicts,
+)
 
 CLEAR_PROBABILITY: Final = 0.7
 """Above this the paper calls a prediction clean."""
@@ -115,7 +120,7 @@ class Scores:
 
     @cached_property
     def _known(self) -> Mask:
-        return np.asarray((self.truth != UNK) & judged(self.probability))
+        return np.asarray((self.truth != UNK) & has_valid_data(self.probability))
 
     @cached_property
     def _top(self) -> Floats:

@@ -11,7 +11,7 @@ from labeler.arrays import Codes
 from labeler.classes import REGIONS, UNLABELLED, parent_regions
 from labeler.exchange.contents import Contents
 from labeler.labels.intervals import Origin, labels_at
-from labeler.predictions.predictions import ModelId, Predictions, judged
+from labeler.predictions.predictions import ModelId, Predictions, has_valid_data
 
 
 def joined_files(
@@ -42,6 +42,6 @@ def joined_files(
         models=(ModelId("unknown", ""),),
         model=known.astype(np.int8) - 1,
         probability=probability,
-        valid=known & judged(probability),
+        valid=known & has_valid_data(probability),
     )
     return samples, predictions, np.concatenate(labels)[chosen]

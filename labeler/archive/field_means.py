@@ -47,6 +47,6 @@ class SecondSums:
             at = np.minimum(second + step, len(self.first) - 1)
             first, stop = self.first[at], self.last[at] + 1
             overlap = np.minimum(stop, epoch + SAMPLE_NS) - np.maximum(first, epoch)
-            share = np.maximum(overlap, 0) * (at == second + step) / (stop - first)
-            total += share[:, None] * self.sums.take(at, axis=0)
+            fraction = np.maximum(overlap, 0) * (at == second + step) / (stop - first)
+            total += fraction[:, None] * self.sums.take(at, axis=0)
         return total

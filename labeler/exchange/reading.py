@@ -59,8 +59,8 @@ def _read_file(path: Path, reading: rows.Reading) -> Contents:
         magic = stream.read(4)
     if magic not in _CDF_MAGIC:
         sheet = _read_sheet(path, magic)
-        said = " ".join([path.name, sheet.preamble, *sheet.headings])
-        return replace(read_list(sheet, reading), mentions=published.probe_in(said))
+        description = " ".join([path.name, sheet.preamble, *sheet.headings])
+        return replace(read_list(sheet, reading), mentions=published.probe_in(description))
     with CdfFile(path) as cdf:
         if cdf.cut_off:
             raise LabelerError(cdf.cut_off)

@@ -124,7 +124,7 @@ def column_map(
     return np.equal.outer(wanted, [column.code for column in columns]).astype(np.float32)
 
 
-def judged(probability: Floats) -> Mask:
+def has_valid_data(probability: Floats) -> Mask:
     """Whether a model made anything of each sample: an empty one has even odds."""
     return np.asarray(np.ptp(probability, axis=1) > 0)
 

@@ -98,8 +98,8 @@ class Assessor:
     def spots(self, proposals: Proposals, marks: Marks, compared: Intervals) -> Array:
         """`compared` covers the times at which another track disagrees, with what it says."""
         samples = self.timeline.samples
-        said = labels_at(compared, samples.centre)[0]
-        return find_spots(samples, proposals, marks, self._sudden, said)
+        their_codes = labels_at(compared, samples.centre)[0]
+        return find_spots(samples, proposals, marks, self._sudden, their_codes)
 
     def learn(self, basis: Basis, marks: Marks, reserved: Mask) -> Lesson:
         """Learn from the checked labels that are not `reserved` for testing."""

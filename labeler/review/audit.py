@@ -44,7 +44,7 @@ class Audit:
         self._database, self._editor = database, editor
         query = "SELECT time, label, answer FROM audit WHERE probe = ?"
         self._answers = {
-            time: (was, said) for time, was, said in database.query(query, editor.probe)
+            time: (label, answer) for time, label, answer in database.query(query, editor.probe)
         }
         accepted, centre = editor.origins() == Origin.ACCEPTED, editor.samples.centre
         self.accepted = int(np.count_nonzero(accepted))
@@ -71,13 +71,15 @@ class Audit:
     @property
     def tally(self) -> Tally:
         answers = [self._answers[self._time(sample)] for sample in self._order[: self._done]]
-        wrong = [said for was, said in answers if said != was]
+        wrong = [answer for label, answer in answers if answer != label]
         return Tally(len(answers), len(wrong), wrong.count(UNK))
 
     @property
     def errors(self) -> list[tuple[int, int, int]]:
         """Time, label and answer wherever the two differed."""
-        return sorted((t, was, said) for t, (was, said) in self._answers.items() if said != was)
+        return sorted(
+            (t, label, answer) for t, (label, answer) in self._answers.items() if answer != label
+        )
 
     def answer(self, code: int) -> None:
         if (sample := self.asking) is not None:

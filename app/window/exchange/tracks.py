@@ -20,7 +20,7 @@ _MOST_ARROWS: Final = 150
 _MOST_NOTES: Final = 5
 _MOST_DETAILS: Final = 80
 _TEXT_PIXELS: Final = 40
-_WAYS: Final = {1: ", towards the Earth", -1: ", away from the Earth", 0: ""}
+_DIRECTION_WORDS: Final = {1: ", towards the Earth", -1: ", away from the Earth", 0: ""}
 
 
 class ReferenceTrack(BandTrack):
@@ -56,9 +56,11 @@ class ReferenceTrack(BandTrack):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.foreground())
-            for x, way in zip((xs + 0.5).tolist(), markers["direction"].tolist(), strict=True):
-                tip = rect.center().y() - way * rect.height() / 2
-                corners = (x, tip), (x - 4, tip + 8 * way), (x + 4, tip + 8 * way)
+            for x, direction in zip(
+                (xs + 0.5).tolist(), markers["direction"].tolist(), strict=True
+            ):
+                tip = rect.center().y() - direction * rect.height() / 2
+                corners = (x, tip), (x - 4, tip + 8 * direction), (x + 4, tip + 8 * direction)
                 painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
 
     def _draw_notes(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
@@ -120,9 +122,11 @@ class ReferenceTrack(BandTrack):
 
     def describe(self, time: int) -> str:
         reference, lines = self.reference, [self.reference.name]
-        for at, kind, way in self._marker_near(time).tolist():
+        for at, kind, direction in self._marker_near(time).tolist():
             title, newline, details = reference.kinds[kind].partition("\n")
-            title = f"{utc.show(at)} {title.replace('_', ' ')}".strip() + _WAYS[way]
+            title = (
+                f"{utc.show(at)} {title.replace('_', ' ')}".strip() + _DIRECTION_WORDS[direction]
+            )
             lines += _compact(title + newline + details)
         for number in self._notes_near(time):
             lines += _compact(reference.notes[number])

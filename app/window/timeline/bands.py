@@ -142,6 +142,6 @@ class LabelTrack(BandTrack):
         provenance = editor.store.provenance[editor.provenance_id[sample]]
         source = f" from {provenance.source}" if provenance.source else ""
         when = provenance.made_at.replace("T", " ")
-        made = f"{provenance.origin.name.capitalize()}{source} by {provenance.author}, {when} UTC"
+        origin = f"{provenance.origin.name.capitalize()}{source} by {provenance.author}, {when} UTC"
         checked = editor.checked(slice(sample, sample + 1))[0]
-        return f"{made}\n{'Checked' if checked else 'Not checked'}"
+        return f"{origin}\n{'Checked' if checked else 'Not checked'}"

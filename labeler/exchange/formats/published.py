@@ -31,8 +31,8 @@ def probe_in(name: str) -> int:
 
 
 def is_irfu(sheet: Sheet, reading: Reading) -> bool:
-    said = re.sub(r"\W", "", sheet.preamble + "".join(sheet.headings))
-    named = "edp_sdp_regions" in reading.name or "0other1SW2MSH" in said
+    text = re.sub(r"\W", "", sheet.preamble + "".join(sheet.headings))
+    named = "edp_sdp_regions" in reading.name or "0other1SW2MSH" in text
     return named and len(sheet.columns) == 2
 
 

@@ -149,8 +149,10 @@ def check_zone(sheet: Sheet) -> None:
         named = re.fullmatch("(time)?zone|tz|(utc|time)offset", sheet.keys[n])
         zones = r"(?!UTC?$|GMT$|Z$|\+?[0:]+$)" + (".+" if named else rf"({ZONE}|[+-]\d\d:\d\d)")
         doubts += [sheet.name(n)] if sheet.any_match(n, zones) else []
-    said = " ".join(re.findall(r"(?i)(?<!magnetic )\b([a-z]+) time", sheet.preamble))
-    if not sheet.has("simulated") and (re.search(ZONE, sheet.preamble) or headings.is_place(said)):
+    zone_words = " ".join(re.findall(r"(?i)(?<!magnetic )\b([a-z]+) time", sheet.preamble))
+    if not sheet.has("simulated") and (
+        re.search(ZONE, sheet.preamble) or headings.is_place(zone_words)
+    ):
         doubts.append("the text above its rows")
     zoned = re.compile(rf".*:\d\d[\d.,]* ?(Z|UTC?|GMT|[+-]\d\d?:?\d*)|{NUMBER}")
     clocks = [sheet.columns[n] for n in timed if part_of(sheet, n) != "date"]
