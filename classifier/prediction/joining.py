@@ -34,7 +34,7 @@ def joined_predictions(
     parts = [each for each in parts if len(each[2].traits)]
     if not (stage and parts and len(samples)):
         return alone
-    probability, inputs = alone.probability.copy(), np.zeros(len(samples), np.int8)
+    probability, inputs = np.array(alone.probability), np.zeros(len(samples), np.int8)
     for start, stop, near in _by_day(samples, parts):
         epoch, day_probability, day_inputs = _one_day(stage, near, field, start, stop)
         here, there = samples.matching(epoch)
