@@ -1,8 +1,8 @@
 """Ion measurements in memory: the one array convention that everything else relies on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Final
+from typing import Final, NamedTuple, cast
 
 import numpy as np
 
@@ -13,6 +13,10 @@ SHAPE: Final = (32, 16, 32)
 DISTRIBUTION_FRAME: Final = "DBCS"
 """The despun spacecraft frame, which is up to 4 degrees from GSE."""
 CHANNELS: Final = SHAPE[0]
+EVEN_PHI_DEG: Final = (np.arange(SHAPE[2], dtype=np.float32) + 0.5) * (360 / SHAPE[2])
+"""The centres of equal azimuth bins."""
+COARSE_SKY: Final = (4, 8)
+"""Polar bands, and the cells of each. Stored models were trained on these, so they never change."""
 
 SAMPLE_NS: Final = 4_500_000_000
 """A sample covers [epoch, epoch + SAMPLE_NS)."""
@@ -32,6 +36,31 @@ def in_solar_wind_mode(energy_ev: Floats) -> Mask:
     return energy_ev[:, 0] >= 190
 
 
+_BINS_PER_CELL: Final = SHAPE[2] // COARSE_SKY[1]
+# The Sun lies between the last and first azimuths. Half a cell more than half a turn puts the
+# whole beam in one cell near the middle.
+_CELLS_FROM_BINS: Final = np.roll(
+    np.repeat(np.eye(COARSE_SKY[1], dtype=np.float32) / _BINS_PER_CELL, _BINS_PER_CELL, axis=1),
+    -(SHAPE[2] + _BINS_PER_CELL) // 2,
+    axis=1,
+)
+
+
+class SkySums(NamedTuple):
+    """Weighted sums of N samples' densities over the sky. The last axis is energy."""
+
+    coarse: Floats
+    """(N, 4 * 8, 32) the mean over each cell of `COARSE_SKY`."""
+    coarse_mean: Floats
+    """(N, 32) the mean over the whole sphere. A hole in the azimuths counts as empty."""
+    mean: Floats
+    """(N, 32) the mean over what the file's cells cover, by solid angle."""
+    plain_mean: Floats
+    """(N, 32) the mean of the file's cells, without weights."""
+    integrals: Floats
+    """(N, 4, 32) of the density, and of it times the look direction's x, y and z."""
+
+
 class Sky:
     """The cells of N samples' skies. N is 1 where all samples have the same cells."""
 
@@ -42,15 +71,47 @@ class Sky:
         self.widths_deg = (np.minimum(before, 4 * after) + np.minimum(after, 4 * before)) / 2
         """(N, 32) azimuth bins reach half way to each neighbour, but not across a hole."""
         self.uneven: Mask = np.abs(self.widths_deg - 360 / SHAPE[2]).max(axis=1) > 0.1
-        theta, phi = np.radians(theta_deg)[:, None], np.radians(phi_deg)[:, None]
-        sine, cells = np.sin(theta), SHAPE[1] * SHAPE[2]
-        mean = sine * np.where(self.uneven[:, None], self.widths_deg, 1)[:, None]
-        self.mean = (mean / mean.sum(axis=(1, 2), keepdims=True)).reshape(-1, cells, 1)
-        """(N, 512, 1) weights for the mean over the sky."""
-        solid_angle = sine * (2 / sine.sum()) * np.radians(self.widths_deg)[:, None]
-        factors = 1, sine * np.cos(phi), sine * np.sin(phi), np.cos(theta)
-        self.sums = np.stack([solid_angle * each for each in factors], -1).reshape(-1, cells, 4)
-        """(N, 512, 4) solid angles, and those times the look direction's x, y and z."""
+        self._covered = np.where(self.uneven, self.widths_deg.sum(axis=1) / 360, 1)[:, None]
+        theta = np.radians(theta_deg).reshape(COARSE_SKY[0], -1)
+        heights = 2 * np.sin(theta) / np.sin(theta).sum()
+        self._cell_fractions = np.repeat(heights.sum(axis=1) / 2 / COARSE_SKY[1], COARSE_SKY[1])
+        self._weights = self._band_weights(theta, heights)
+
+    def sums(self, psd: Floats) -> SkySums:
+        """All from one pass over the cells, which takes half the time of a pass for each."""
+        count, (bands, cells) = len(psd), COARSE_SKY
+        # A product for each sample and band: a large one wakes threads of the BLAS, which spin.
+        stored = psd.reshape(count, CHANNELS, bands, self._weights.shape[-1])
+        by_band = self._weights @ stored.transpose(0, 2, 3, 1)
+        coarse = by_band[:, :, :cells].reshape(count, bands * cells, CHANNELS)
+        mean, whole = self._cell_fractions @ coarse, by_band[:, :, cells:].sum(axis=1)
+        integrals = np.concatenate([4 * np.pi * mean[:, None], whole[:, 1:]], axis=1)
+        return SkySums(coarse, mean, mean / self._covered, whole[:, 0], integrals)
+
+    def _band_weights(self, theta: Floats, heights: Floats) -> Floats:
+        """(N, band, sum, the band's bins) for the coarse cells, the plain mean, and x, y and z."""
+        phi = np.radians(self.phi_deg)
+        widths = np.radians(np.where(self.uneven[:, None], self.widths_deg, 360 / SHAPE[2]))
+        in_band = heights / heights.sum(axis=1, keepdims=True)
+        polar, azimuthal = zip(
+            *((in_band, cell) for cell in self._cells_from_bins().swapaxes(0, 1)),
+            (np.full_like(theta, 1 / SHAPE[1]), np.full_like(phi, 1 / SHAPE[2])),
+            (heights * np.sin(theta), widths * np.cos(phi)),
+            (heights * np.sin(theta), widths * np.sin(phi)),
+            (heights * np.cos(theta), widths),
+            strict=True,
+        )
+        weights = np.stack(polar, 1)[..., None] * np.stack(azimuthal, 1)[:, None, :, None]
+        return np.asarray(weights.reshape(*weights.shape[:3], -1))
+
+    def _cells_from_bins(self) -> Floats:
+        """(N, 8, 32) weights. An uneven bin counts in a coarse cell by how far they overlap."""
+        cells = np.tile(_CELLS_FROM_BINS, (len(self.phi_deg), 1, 1))
+        phi, half = self.phi_deg[self.uneven, None], self.widths_deg[self.uneven, None] / 2
+        apart, step = (phi - EVEN_PHI_DEG[:, None] + 180) % 360 - 180, 360 / SHAPE[2]
+        overlap = np.minimum(apart + half, step / 2) - np.maximum(apart - half, -step / 2)
+        cells[self.uneven] = _CELLS_FROM_BINS @ (overlap.clip(0) / step)
+        return np.asarray(cells)
 
 
 @lru_cache(maxsize=4)
@@ -100,28 +161,17 @@ class Distributions:
         phi = self.phi_deg[:1] if (self.phi_deg == self.phi_deg[:1]).all() else self.phi_deg
         return _sky(*(angles.astype(np.float32).tobytes() for angles in (self.theta_deg, phi)))
 
-    def over_sky(self, weights: Floats) -> Floats:
-        """(N, 32, K) sums of each channel's density, with weights that `Sky` has."""
-        with np.errstate(all="ignore"):
-            # A product for each sample: one large one wakes threads of the BLAS, which then spin.
-            return self.psd.reshape(-1, CHANNELS, weights.shape[1]) @ weights
-
-    def on_even_azimuths(self) -> "Distributions":
-        """The same ions in 32 equal azimuth bins from 0 to 360 degrees, where bins are uneven."""
-        sky = self.sky()
-        phi, widths, uneven = sky.phi_deg, sky.widths_deg, sky.uneven
-        if not uneven.any():
-            return self
-        step = 360 / SHAPE[2]
-        even = (np.arange(SHAPE[2], dtype=np.float32) + 0.5) * step
-        apart, half = (phi[:, :, None] - even + 180) % 360 - 180, widths[:, :, None] / 2
-        overlap = (np.minimum(apart + half, step / 2) - np.maximum(apart - half, -step / 2)).clip(0)
-        psd = (self.psd.reshape(len(self.psd), -1, SHAPE[2]) @ (overlap / step)).reshape(-1, *SHAPE)
-        np.copyto(psd, self.psd, where=~uneven[:, None, None, None])
-        return replace(self, phi_deg=np.where(uneven[:, None], even, self.phi_deg), psd=psd)
+    @property
+    def sums(self) -> SkySums:
+        """Computed once, so `psd` must not change afterwards."""
+        # In Python 3.11, `cached_property` would let only one thread compute at a time.
+        if "_sums" not in vars(self):
+            with np.errstate(all="ignore"):
+                vars(self)["_sums"] = self.sky().sums(self.psd)
+        return cast(SkySums, vars(self)["_sums"])
 
     def spectra(self) -> Spectra:
         """The solid-angle-weighted mean over the sky, as the moments files define it."""
         with np.errstate(all="ignore"):
-            flux = self.over_sky(self.sky().mean)[..., 0] * self.flux_per_psd()
+            flux = self.sums.mean * self.flux_per_psd()
         return Spectra(self.epoch, self.energy_ev, flux.astype(np.float32, copy=False))

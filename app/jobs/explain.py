@@ -17,7 +17,7 @@ from labeler.project.project import Project
 def question(model_hash: str, ions: Ions) -> dict[str, Any]:
     """A request for `answer_questions`."""
     packed = io.BytesIO()
-    np.savez(packed, **vars(ions))
+    np.savez(packed, **asdict(ions))
     return {"model": model_hash, "ions": base64.b64encode(packed.getvalue()).decode()}
 
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from classifier.models.inputs import GRID_EV, RECIPES, Ions, prepare
 from labeler.arrays import Array, Floats
-from labeler.ions import FLUX_PER_PSD_EV2, SHAPE, Distributions
+from labeler.ions import EVEN_PHI_DEG, FLUX_PER_PSD_EV2, SHAPE, Distributions
 
 _DIM, _BRIGHT = 1e4, 1e9
 """Energy fluxes."""
-_THETA, _EVEN_PHI = ((np.arange(bins, dtype=np.float32) + 0.5) * 11.25 for bins in SHAPE[1:])
+_THETA = EVEN_PHI_DEG[: SHAPE[1]]
 
 
 def as_seen(recipe: str, ions: Ions) -> Floats | None:
@@ -27,7 +27,7 @@ def as_seen(recipe: str, ions: Ions) -> Floats | None:
     inputs = prepare(recipe, ions)
     if not inputs.valid[0]:
         return None
-    phi = ions.phi_deg[0] if isinstance(ions, Distributions) else _EVEN_PHI
+    phi = ions.phi_deg[0] if isinstance(ions, Distributions) else EVEN_PHI_DEG
     axes, places = _wiring(recipe, tuple(ions.energy_ev[0].tolist()), tuple(phi.tolist()))
     values = inputs.values[0, ..., 0].transpose(axes)
     padded = np.pad(values, (0, 1), constant_values=np.nan)[np.ix_(*places)]
@@ -49,7 +49,7 @@ def _inputs_for(recipe: str, flux: Floats, energy_ev: Floats, phi: Floats) -> Fl
 def brightest(recipe: str) -> float:
     """About the highest input that plasma gives."""
     flux = np.full((1, *SHAPE), _BRIGHT, np.float32)
-    return float(_inputs_for(recipe, flux, GRID_EV, _EVEN_PHI).max())
+    return float(_inputs_for(recipe, flux, GRID_EV, EVEN_PHI_DEG).max())
 
 
 @lru_cache(maxsize=16)

@@ -3,7 +3,7 @@
 It works on the measurement, not on the network's input, so it serves every recipe and backend.
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import pairwise, product
 from typing import TYPE_CHECKING, Any, Final
 
@@ -113,7 +113,7 @@ def emptied(ions: Ions, trials: list[list[Block]]) -> Ions:
     """A copy of one sample for each trial, without the ions in that trial's blocks."""
     fields: dict[str, Any] = {
         name: values if name == "theta_deg" else np.nan_to_num(values).repeat(len(trials), 0)
-        for name, values in vars(ions).items()
+        for name, values in asdict(ions).items()
     }
     copies = type(ions)(**fields)
     for cells, blocks in zip(cells_of(copies), trials, strict=True):

@@ -8,7 +8,7 @@ from typing import Final
 import numpy as np
 
 from labeler.arrays import Floats, Mask
-from labeler.ions import CHANNELS, SHAPE, Distributions, Spectra
+from labeler.ions import CHANNELS, COARSE_SKY, EVEN_PHI_DEG, SHAPE, Distributions, Spectra
 
 Ions = Distributions | Spectra
 
@@ -33,8 +33,6 @@ FLOOR_FLUX: Final = 1e4
 """The usual background. Their scale is linear below it, so that stray counts weigh little."""
 UNMEASURED: Final = -0.5
 """What they see beyond the table's ends. No flux maps to it: an empty channel is 0."""
-SKY: Final = (4, 8)
-"""Polar and azimuthal cells of the pooled sky."""
 
 _ABOVE_BACKGROUND: Final = 5e5
 _CHUNK: Final = 64
@@ -81,12 +79,12 @@ def prepare(recipe_name: str, ions: Ions, into: Inputs | None = None) -> Inputs:
     step = _CHUNK if chunked else max(count, 1)
     for first in range(0, count, step):
         rows = slice(first, first + step)
-        valid[rows], sound = _sound(_take(ions, rows))
+        valid[rows], sound = _sound(_take(ions, rows) if count > step else ions)
         if not len(sound.epoch):
             continue
         if isinstance(sound, Distributions) and not recipe.needs_distributions:
             sound = sound.spectra()
-        values[rows][valid[rows]] = recipe.transform(sound)
+        values[rows][slice(None) if valid[rows].all() else valid[rows]] = recipe.transform(sound)
     return inputs
 
 
@@ -105,18 +103,16 @@ def _take(ions: Ions, rows: slice | Mask) -> Ions:
 def _sound(ions: Ions) -> tuple[Mask, Ions]:
     """Which samples could have come from the instrument, and those samples without their fill."""
     count, energy = len(ions.epoch), ions.energy_ev
-    cells = _cells(ions).reshape(count, CHANNELS, -1)
-    lowest = cells.min(axis=(1, 2))
+    lowest = _cells(ions).reshape(count, -1).min(axis=1)
     valid = np.ones(count, bool)
     if np.isnan(lowest).any():
         ions = _take(ions, valid)  # A mask copies, so the caller keeps its fill.
         fill = np.isnan(_cells(ions))
         _cells(ions)[fill] = 0
         valid = fill.reshape(count, -1).mean(axis=1) <= MOST_FILL
-        cells = _cells(ions).reshape(count, CHANNELS, -1)
-        lowest = cells.min(axis=(1, 2))
+        lowest = _cells(ions).reshape(count, -1).min(axis=1)
     with np.errstate(all="ignore"):
-        mean = cells @ np.full(cells.shape[2], 1 / cells.shape[2], np.float32)
+        mean = ions.sums.plain_mean if isinstance(ions, Distributions) else ions.flux
         constant = lowest >= 0.999 * mean.max(axis=1)
         flux = mean * ions.flux_per_psd() if isinstance(ions, Distributions) else mean
         valid &= (lowest >= 0) & ~constant & _plausible(energy, flux)
@@ -163,7 +159,7 @@ def _nearest_even_azimuths(ions: Distributions) -> Distributions:
     if not (uneven := np.ptp(widths, axis=1) > 0.1).any():
         return ions
     bins = np.arange(SHAPE[2])
-    apart = (phi[:, None] - (bins[:, None] + 0.5) * 360 / SHAPE[2] + 180) % 360 - 180
+    apart = (phi[:, None] - EVEN_PHI_DEG[:, None].astype(float) + 180) % 360 - 180
     nearest = np.where(uneven[:, None], np.abs(apart).argmin(axis=2), bins)
     return replace(ions, psd=np.take_along_axis(ions.psd, nearest[:, None, None], axis=3))
 
@@ -195,37 +191,21 @@ def _grid_weights(table: bytes) -> tuple[Floats, Mask]:
     return weights.astype(np.float32), unmeasured
 
 
-_AZIMUTH_STEP: Final = SHAPE[2] // SKY[1]
-# The Sun lies between the last and first azimuths. Half a cell more than half a turn puts the
-# whole beam in one cell near the middle.
-_AZIMUTH_POOL: Final = np.roll(
-    np.repeat(np.eye(SKY[1], dtype=np.float32) / _AZIMUTH_STEP, _AZIMUTH_STEP, axis=0),
-    -(SHAPE[2] + _AZIMUTH_STEP) // 2,
-    axis=0,
-)
-
-
-@lru_cache(maxsize=4)
-def _sky_pool(theta_deg: tuple[float, ...]) -> tuple[Floats, Floats]:
-    """Weights from the cells of each polar band to its pooled cells, and from those to the mean."""
-    polar = np.sin(np.radians(theta_deg, dtype=np.float32)).reshape(SKY[0], -1)
-    band = polar.sum(axis=1, keepdims=True)
-    pool = ((polar / band)[:, :, None, None] * _AZIMUTH_POOL).reshape(SKY[0], -1, SKY[1])
-    return pool, np.repeat(band / (band.sum() * SKY[1]), SKY[1], axis=0)
+def _as_if_even(ions: Distributions) -> Distributions:
+    if not ions.sky().uneven.any():
+        return ions
+    return replace(ions, phi_deg=np.broadcast_to(EVEN_PHI_DEG, ions.phi_deg.shape))
 
 
 def _compact(ions: Distributions) -> Floats:
     """(energy, theta, phi, 2): the flux of a coarse sky, and beside it the mean over the sky."""
-    count, (pool, solid_angle) = len(ions.epoch), _sky_pool(tuple(ions.theta_deg.tolist()))
-    # Each band's cells lie together in memory, so one product pools both angles.
-    bands = ions.psd.reshape(count, CHANNELS, SKY[0], -1).swapaxes(1, 2)
-    cells = (bands @ pool).swapaxes(1, 2).reshape(count, CHANNELS, -1)
-    flux = np.concatenate([cells, cells @ solid_angle], axis=2)
-    flux *= ions.flux_per_psd()[:, :, None]
-    gridded = _on_grid(flux, ions.energy_ev)
-    values = np.empty((*gridded.shape[:2], cells.shape[2], 2), np.float32)
+    count, sums = len(ions.epoch), ions.sums
+    flux = np.concatenate([sums.coarse, sums.coarse_mean[:, None]], axis=1)
+    flux *= ions.flux_per_psd()[:, None]
+    gridded = _on_grid(flux.swapaxes(1, 2), ions.energy_ev)
+    values = np.empty((count, len(GRID_EV), flux.shape[1] - 1, 2), np.float32)
     values[..., 0], values[..., 1] = gridded[:, :, :-1], gridded[:, :, -1:]
-    return values.reshape(count, -1, *SKY, 2)
+    return values.reshape(count, -1, *COARSE_SKY, 2)
 
 
 def _spectrum(ions: Spectra) -> Floats:
@@ -236,10 +216,10 @@ def _spectrum(ions: Spectra) -> Floats:
 RECIPES: Final = {
     "paper": Recipe((*SHAPE, 1), _paper),
     "published": Recipe((*SHAPE, 1), _published, per_sample=False),
-    "compact": Recipe((len(GRID_EV), *SKY, 2), _compact),
+    "compact": Recipe((len(GRID_EV), *COARSE_SKY, 2), lambda ions: _compact(_as_if_even(ions))),
     "spectrum": Recipe((len(GRID_EV), 1), _spectrum, needs_distributions=False),
     "paper-2": Recipe((*SHAPE, 1), lambda ions: _paper(_nearest_even_azimuths(ions))),
-    "compact-2": Recipe((len(GRID_EV), *SKY, 2), lambda ions: _compact(ions.on_even_azimuths())),
+    "compact-2": Recipe((len(GRID_EV), *COARSE_SKY, 2), _compact),
 }
 """A model's file names its recipe, so a recipe never changes: it gets a successor.
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Final
+from typing import Any, Final, cast
 
 import cdflib
 import numpy as np
@@ -36,6 +36,9 @@ _LIMITS = {"VALIDMIN": -np.inf, "VALIDMAX": np.inf}
 _LEAST_NUMBER = np.float32(-1e29)
 _CHECKED_VALUES = 2**19
 _MOST_HASHED_BYTES = 2**24
+_Bytes = memoryview | bytearray
+_BLOCK_HEAD = struct.Struct(">Qi")
+_PACKED_SIZE = struct.Struct(">16xQ")
 _Blocks = tuple[list[int], list[int], list[int]]
 
 
@@ -153,8 +156,9 @@ class _Reader(cdflib.CDF):  # type: ignore[misc]
         content, filled = np.empty(count * size, np.uint8).data, 0
         contents = self._contents(offsets[blocks])
         for stored, begin, end in zip(contents, firsts[blocks], lasts[blocks], strict=True):
-            part = stored[max(first - begin, 0) * size : (min(last, end) + 1 - begin) * size]
-            content[filled : (filled := filled + len(part))] = part
+            if begin < first or end > last or len(stored) > (end + 1 - begin) * size:
+                stored = stored[max(first - begin, 0) * size : (min(last, end) + 1 - begin) * size]
+            content[filled : (filled := filled + len(stored))] = stored
         if filled != len(content):
             raise ValueError("a block is shorter than its index says")
         shape = [n for n, varies in zip(vdr.dim_sizes, vdr.dim_vary, strict=False) if varies]
@@ -166,26 +170,27 @@ class _Reader(cdflib.CDF):  # type: ignore[misc]
             return np.moveaxis(values.reshape(count, *shape[::-1]).T, -1, 0)
         return values.reshape(count, *shape)
 
-    def _contents(self, offsets: list[int]) -> Iterator[memoryview]:
+    def _contents(self, offsets: list[int]) -> Iterator[_Bytes]:
         """The records of each block. Blocks that lie close together come in one read."""
-        start, held = 0, memoryview(b"")
+        start, stop, held = 0, 0, memoryview(b"")
         for offset in offsets:
-            if not start <= offset < start + len(held):
+            if not start <= offset < stop:
                 self._f.seek(start := offset)
                 held = memoryview(self._f.read(min(max(offsets[-1] - start, 0), _MOST_READ_BYTES)))
-            yield _inflated(held[offset - start :]) or self._read_block(offset)
+                stop = start + len(held)
+            yield _inflated(held, offset - start) or self._read_block(offset)
 
-    def _read_block(self, offset: int) -> memoryview:
+    def _read_block(self, offset: int) -> _Bytes:
         size, kind = self._unpack(offset, ">qi")
         if kind == _INDEX:
             return self._read_block(self.whole_blocks(offset)[0][0])
         self._f.seek(offset)
-        if not (records := _inflated(memoryview(self._f.read(min(max(size, 0), self.size))))):
+        if not (records := _inflated(memoryview(self._f.read(min(max(size, 0), self.size))), 0)):
             raise ValueError("the block is damaged")
         return records
 
     def _read_vvr_block(self, offset: int) -> bytes:
-        return self._read_block(offset).tobytes()
+        return bytes(self._read_block(offset))
 
     @cached_property
     def limits(self) -> dict[tuple[str, int], Any]:
@@ -200,14 +205,15 @@ class _Reader(cdflib.CDF):  # type: ignore[misc]
         return found
 
 
-def _inflated(block: memoryview) -> memoryview | None:
-    """The records of the block that these bytes begin with, if they hold all of it."""
-    size, kind = struct.unpack_from(">Qi", block) if len(block) >= 12 else (0, 0)
-    if size > len(block) or kind not in (_PLAIN_BLOCK, _PACKED_BLOCK):
+def _inflated(held: memoryview, at: int) -> _Bytes | None:
+    """The records of the block at this place, if these bytes hold all of it."""
+    size, kind = _BLOCK_HEAD.unpack_from(held, at) if at + 12 <= len(held) else (0, 0)
+    if at + size > len(held):
         return None
-    if kind == _PLAIN_BLOCK:
-        return block[12:size]
-    return memoryview(gzip_decompress(block[24:size][: int.from_bytes(block[16:24])]))
+    if kind == _PACKED_BLOCK:
+        [packed] = _PACKED_SIZE.unpack_from(held, at)
+        return cast(bytearray, gzip_decompress(held[at + 24 : at + size][:packed]))
+    return held[at + 12 : at + size] if kind == _PLAIN_BLOCK else None
 
 
 def _all_within(values: Floats, least: float, most: float) -> bool:

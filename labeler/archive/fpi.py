@@ -10,7 +10,7 @@ from labeler import utc
 from labeler.archive.cdf import CdfFile, Damaged, Unreadable
 from labeler.archive.files import DIST, DataFile
 from labeler.archive.flags import DIST_SHIFT, REPORTED
-from labeler.archive.moments import moments_from_sums, sky_sums
+from labeler.archive.moments import moments_from_sums
 from labeler.archive.records import usable_records
 from labeler.arrays import Array, Epochs, Floats, Indices, runs
 from labeler.ions import CHANNELS, SHAPE, Distributions, Spectra
@@ -167,7 +167,7 @@ class IonFile:
         parts = []
         for chunk in self.chunks():
             on_chunk(chunk)
-            parts.append((chunk.spectra().flux, sky_sums(chunk)))
+            parts.append((chunk.spectra().flux, chunk.sums.integrals))
         flux, sums = map(np.concatenate, zip(*parts, strict=True))
         return Spectra(self.epoch, self.energy_ev, flux), moments_from_sums(self.energy_ev, sums)
 

@@ -16,25 +16,20 @@ def compute_moments(ions: Distributions) -> Floats:
     Every ion counts as a proton, and the velocity is in the distributions' frame. The field's
     direction is not known here, so both temperatures are a third of the tensor's trace.
     """
-    return moments_from_sums(ions.energy_ev, sky_sums(ions))
-
-
-def sky_sums(ions: Distributions) -> Floats:
-    """(N, 32, 4) integrals over the sky: of the density, and of it times each look direction."""
-    return ions.over_sky(ions.sky().sums)
+    return moments_from_sums(ions.energy_ev, ions.sums.integrals)
 
 
 def moments_from_sums(energy_ev: Floats, sums: Floats) -> Floats:
     """The second half of `compute_moments`, which is quicker for a whole file at once."""
     with np.errstate(all="ignore"):
         # The instrument looks against the ions' motion.
-        total, towards = sums[..., 0], -sums[..., 1:]
+        total, towards = sums[:, 0], -sums[:, 1:]
         energy = energy_ev.astype(float)
         speed = KM_S_PER_ROOT_EV * np.sqrt(energy)
         shell = (speed * _CM_PER_KM) ** 3 * np.gradient(np.log(speed), axis=1)
         shell[energy < _LOWEST_EV] = 0
         density = (shell * total).sum(axis=1)
-        velocity = ((shell * speed)[:, None] @ towards)[:, 0] / density[:, None]
+        velocity = (towards @ (shell * speed)[..., None])[..., 0] / density[:, None]
         mean_energy = (shell * total * energy).sum(axis=1) / density
         flow_energy = np.square(velocity / KM_S_PER_ROOT_EV).sum(axis=1)
         temperature = np.maximum(mean_energy - flow_energy, 0) * (2 / 3)

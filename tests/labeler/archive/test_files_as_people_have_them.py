@@ -159,7 +159,7 @@ def test_an_error_at_any_one_read_is_named_and_then_forgotten(files, monkeypatch
     def contents():
         timeline = timeline_of(files)
         field = timeline.field.means(timeline.samples.epoch).vector_nt
-        arrays = timeline.flux[:], timeline.moments[:], timeline.flags, timeline.dist_file, field
+        arrays = timeline.flux[:], timeline.moments[:], timeline.flags[:], timeline.dist_file, field
         return [each.tobytes() for each in arrays], timeline.archive.problems
 
     class Flaky(io.FileIO):

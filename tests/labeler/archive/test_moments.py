@@ -1,5 +1,7 @@
 """Moments from distributions, uneven azimuths, and burst records."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -47,9 +49,9 @@ def test_uneven_azimuths_give_the_same_spectrum_and_sky():
     even, uneven = (maxwellian(*PLASMA, phi) for phi in (PHI + 2.875, FINE_NEAR_THE_SUN))
     flux = even.spectra().flux
     assert np.abs(uneven.spectra().flux - flux).max() < 0.02 * flux.max()
-    assert np.abs(uneven.on_even_azimuths().psd - even.psd).max() < 0.15 * even.psd.max()
-    assert np.abs(uneven.psd - even.psd).max() > 0.3 * even.psd.max()
-    assert even.on_even_azimuths() is even
+    coarse, as_if_even = even.sums.coarse, replace(uneven, phi_deg=even.phi_deg)
+    assert np.abs(uneven.sums.coarse - coarse).max() < 0.05 * coarse.max()
+    assert np.abs(as_if_even.sums.coarse - coarse).max() > 0.3 * coarse.max()
 
 
 def test_they_fill_in_for_a_missing_moments_file_and_say_so(files):
