@@ -32,8 +32,8 @@ from labeler.labels.intervals import covering, labels_at
 from labeler.predictions.proposals import SHORTEST_VISIT
 from labeler.project.project import Project
 from labeler.review.assessment import Assessor, Basis
-from labeler.review.pages import cut_pages, visits_in
-from labeler.review.spots import find_spots, sudden_changes
+from labeler.review.pages import class_runs, cut_pages, visits_in
+from labeler.review.spots import find_spots, sudden_changes, unfamiliar_above
 
 CONDITIONS = {
     "usual": USUAL,
@@ -65,7 +65,7 @@ class Scenario:
         self.samples, self.assessor = self.timeline.samples, Assessor(self.timeline)
         self.proposals = self.assessor.proposals(Basis(self.predictions))
         rows = np.concatenate([read_labels(path).of_probe(1) for path in self.labels])
-        self.truth = labels_at(rows, self.samples.centre)[0]
+        self.truth = labels_at(rows, self.samples.centre[:])[0]
         self.blank = np.full_like(self.truth, UNLABELLED)
 
     def proposed_by(self, model: Path | None):
@@ -73,12 +73,12 @@ class Scenario:
 
     @cached_property
     def pages(self) -> list[slice]:
-        visits = visits_in(self.samples, self.proposals.codes, marks_of(self.blank))
+        visits = visits_in(class_runs(self.samples, self.proposals.codes, marks_of(self.blank)))
         return [slice(*pair) for pair in pairwise(cut_pages(self.samples, visits).tolist())]
 
     def spots(self, flux) -> np.ndarray:
-        marks = marks_of(self.blank)
-        return find_spots(self.samples, self.proposals, marks, sudden_changes(flux), self.blank)
+        basis = self.samples, self.proposals, marks_of(self.blank), sudden_changes(flux)
+        return find_spots(*basis, self.blank, unfamiliar_above(self.predictions.novelty))
 
 
 def month(kind: str, seed: int) -> Scenario:

@@ -14,7 +14,7 @@ from labeler.classes import REGIONS, UNK, UNLABELLED
 from labeler.ions import SAMPLE_NS
 from labeler.project.review_store import Marks
 from labeler.review.assessment import Assessor, Basis
-from labeler.review.pages import PIXELS, cut_pages, framed, visits_in
+from labeler.review.pages import PIXELS, class_runs, cut_pages, framed, visits_in
 
 OVERALL, EACH_REGION = 0.99, 0.95
 SEEN_FROM_PIXELS = 2
@@ -133,7 +133,7 @@ def by_pages(assessor: Assessor, predictions, truth) -> Reviewer:
         effort = Effort(np.full_like(truth, UNLABELLED), Counter(keys=1))
         proposed, painted = untaught, nowhere.copy()
         first = corrected = 0
-        visits = visits_in(samples, proposed, marks_of(effort.codes))
+        visits = visits_in(class_runs(samples, proposed, marks_of(effort.codes)))
         bounds = cut_pages(samples, visits)
         while first < len(truth):
             page = slice(first, first := int(bounds[np.searchsorted(bounds, first, "right")]))
@@ -147,7 +147,7 @@ def by_pages(assessor: Assessor, predictions, truth) -> Reviewer:
                 effort.gestures.update(teaching=3)
                 marks, corrected = marks_of(effort.codes, painted), 0
                 proposed = assessor.learn(Basis(predictions), marks, nowhere).after
-                visits = visits_in(samples, proposed, marks)
+                visits = visits_in(class_runs(samples, proposed, marks))
                 bounds = cut_pages(samples, visits, kept=samples.span(page))
         return effort
 

@@ -65,6 +65,11 @@ def entry(kind: str, *identity: str, suffix: str = ".arrays") -> Path:
     return _folder() / kind / (key + suffix)
 
 
+def digest(array: Array) -> str:
+    """The identity of an array's values."""
+    return hashlib.sha256(_bytes_of(np.ascontiguousarray(array))).hexdigest()
+
+
 def save(path: Path, arrays: Mapping[str, Any]) -> None:
     values = {name: np.asarray(each, order="C") for name, each in arrays.items()}
     contents, offset = {}, 0

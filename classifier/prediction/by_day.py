@@ -4,10 +4,8 @@ So the second stage runs once for each day, and a year opens without reading eac
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Final
 
 import numpy as np
 
@@ -15,10 +13,11 @@ from classifier.models.catalogue import Choice
 from classifier.models.evidence import REACH
 from classifier.prediction.joining import joined_predictions
 from labeler import utc
+from labeler.archive.field import Reader
 from labeler.archive.files import DataFile
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
-from labeler.arrays import Array
+from labeler.arrays import Array, Epochs
 from labeler.classes import RegionClass
 from labeler.errors import LabelerError
 from labeler.lazy_rows import LazyRows
@@ -32,7 +31,6 @@ from labeler.predictions.predictions import (
 )
 
 Pair = tuple[DataFile, ModelId]
-_ROWS: Final = ("model", "probability", "valid", "novelty", "inputs")
 
 
 class LostPredictions(LabelerError):
@@ -52,72 +50,78 @@ def predicted_pairs(timeline: Timeline, choice: Choice) -> list[Pair]:
 
 
 def predictions_by_day(
-    timeline: Timeline, pairs: Sequence[Pair], choice: Choice, classes: Sequence[RegionClass]
+    timeline: Timeline, pairs: Sequence[Pair], choice: Choice | None, classes: Sequence[RegionClass]
 ) -> Predictions:
-    """The same as `joined_predictions`, but the networks' own outputs stay on disk.
+    """The same as `joined_predictions`, but only `model` and `valid` are in memory.
 
-    Both this and reading the embeddings may raise `LostPredictions`.
+    Both this and reading the other rows may raise `LostPredictions`.
     """
     samples, models = timeline.samples, tuple(dict.fromkeys(model for _, model in pairs))
-    whole = replace(Predictions.on(samples, classes=classes), models=models)
-    if not (pairs and len(samples)):
-        return whole
-    bounds = np.array([0, *(day.stop for day in samples.days)])
-    days = [Samples(samples.epoch[day]) for day in samples.days]
+    days = [samples.epoch[day] for day in samples.days]
     near = [[pairs[n] for n in each] for each in _in_reach([file for file, _ in pairs], days)]
-    stage = choice.context.short_hash if choice.context else ""
+    stage = choice.context.short_hash if pairs and choice and choice.context else ""
     columns = [(each.code, each.token, each.parent) for each in columns_of(classes)]
 
-    def compute(day: int) -> dict[str, Array]:
-        joined = joined_predictions(days[day], _parts(near[day]), timeline.field, choice, classes)
-        arrays = {name: rows for name in _ROWS if (rows := getattr(joined, name)) is not None}
-        width = np.array(joined.embedding.shape[1])
-        return arrays | {"network_probability": joined.alone.probability, "width": width}
+    def compute(epoch: Epochs, own: Sequence[Pair]) -> dict[str, Array]:
+        if own and choice:
+            joined = joined_predictions(
+                Samples(epoch), _parts(own), timeline.field, choice, classes
+            )
+        else:
+            joined = Predictions.on(Samples(epoch), classes=classes)
+        return {
+            "model": joined.model,
+            "valid": joined.valid,
+            "width": np.array(joined.embedding.shape[1]),
+            "probability": joined.probability[:],
+            "network_probability": joined.alone.probability[:],
+            "novelty": joined.novelty[:],
+            "inputs": np.zeros(len(epoch), np.int8) if joined.inputs is None else joined.inputs[:],
+        }
 
-    def one_day(day: int) -> dict[str, Array]:
-        identity = repr((stage, columns)), *(f.identity + model.sha256 for f, model in near[day])
-        stored = timeline.field.cached(
-            "joined predictions", identity, days[day].epoch, REACH, partial(compute, day)
-        )
-        own = dict.fromkeys(model for _, model in near[day])
-        stored["model"] = np.array([*map(models.index, own), -1], np.int8)[stored["model"]]
-        return stored
+    def reader(epoch: Epochs, own: Sequence[Pair]) -> Reader:
+        if not own:
+            return lambda *_: compute(epoch, own)
+        identity = repr((stage, columns)), *(file.identity + model.sha256 for file, model in own)
+        work = partial(compute, epoch, own)
+        return timeline.field.cached("joined predictions", identity, epoch, REACH, work)
 
-    def network_probability(day: int) -> Array:
-        with suppress(LostPredictions):
-            if near[day]:
-                return one_day(day)["network_probability"]
-        return Predictions.on(days[day], classes=classes).probability
+    readers, blank = list(map(reader, days, near)), compute(samples.epoch[:0], ())
+    model, valid, width = np.full(len(samples), -1, np.int8), np.zeros(len(samples), bool), 0
+    for day, own, read in zip(samples.days, near, readers, strict=True):
+        if own:
+            stored, used = read("model", "valid", "width"), dict.fromkeys(m for _, m in own)
+            model[day] = np.array([*map(models.index, used), -1], np.int8)[stored["model"]]
+            valid[day], width = stored["valid"], max(width, int(stored["width"]))
 
-    if stage:
-        whole = replace(
-            whole,
-            models=tuple(replace(model, context=stage) for model in models),
-            network_probability=LazyRows(bounds, network_probability, whole.probability),
-            inputs=np.zeros(len(samples), np.int8),
-        )
-    width = 0
-    for day in (day for day, own in enumerate(near) if own):
-        stored = one_day(day)
-        width = max(width, int(stored["width"]))
-        for name in stored.keys() & _ROWS:
-            getattr(whole, name)[samples.days[day]] = stored[name]
+    def lazily(name: str) -> LazyRows:
+        return LazyRows.in_pieces(samples.days, lambda day: readers[day](name)[name], blank[name])
 
     def embedding(day: int) -> Array:
-        rows = Predictions.on(days[day], _parts(near[day]), classes).embedding[:]
+        rows = Predictions.on(Samples(days[day]), _parts(near[day]), classes).embedding[:]
         return np.pad(rows, ((0, 0), (0, width - rows.shape[1])))
 
-    return replace(whole, embedding=LazyRows(bounds, embedding, np.empty((0, width), np.float16)))
+    return Predictions(
+        tuple(replace(each, context=stage) for each in models),
+        model,
+        lazily("probability"),
+        valid,
+        lazily("novelty"),
+        LazyRows.in_pieces(samples.days, embedding, np.empty((0, width), np.float16)),
+        columns_of(classes),
+        lazily("network_probability") if stage else None,
+        lazily("inputs") if stage else None,
+    )
 
 
-def _in_reach(files: Sequence[DataFile], days: Sequence[Samples]) -> list[list[int]]:
+def _in_reach(files: Sequence[DataFile], days: Sequence[Epochs]) -> list[list[int]]:
     """For each day, the numbers of the files that can have a say in it."""
     start, latest = (
         np.array([(file.start, file.latest) for file in files], np.int64).reshape(-1, 2).T
     )
     reach = REACH + utc.MINUTE
     return [
-        np.flatnonzero((start - reach < day.epoch[-1]) & (latest + reach > day.epoch[0])).tolist()
+        np.flatnonzero((start - reach < day[-1]) & (latest + reach > day[0])).tolist()
         for day in days
     ]
 

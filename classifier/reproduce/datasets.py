@@ -40,7 +40,7 @@ class Labels:
     @property
     def slots(self) -> set[int]:
         """The starts of the two-hour files that hold its samples."""
-        times = utc.to_datetime64(Samples(self.rows.epoch).centre).astype("M8[2h]")
+        times = utc.to_datetime64(Samples(self.rows.epoch).centre[:]).astype("M8[2h]")
         return set(utc.from_datetime64(np.unique(times)).tolist())
 
 

@@ -63,7 +63,7 @@ class LabelSet:
 
     def at(self, probe: int, samples: Samples) -> tuple[Codes, Array]:
         """The code and the provenance number of each sample."""
-        return labels_at(self.intervals.get(probe, NO_INTERVALS), samples.centre)
+        return labels_at(self.intervals.get(probe, NO_INTERVALS), samples.centre[:])
 
     def answers_at(self, probe: int, samples: Samples) -> Codes:
         """The audit's answer for each sample that has one."""

@@ -55,7 +55,7 @@ class Acceptor:
         only: Mask = (bulk | (editor.codes[part] == UNLABELLED)) & (codes != editor.codes[part])
         only &= codes != UNLABELLED
         if only_confident:
-            only &= self.proposals.confident[part]
+            only &= self.proposals.confident(part)
         return only
 
     def check(self, part: slice, description: str, disputed: Array | None = None) -> Edit | None:

@@ -73,7 +73,7 @@ def subject_of(
     timeline, project = proposed.timeline, proposed.project
     labels = np.full(len(timeline.samples), UNLABELLED, np.int8)
     if project:
-        labels = project.labels.at(timeline.probe, timeline.samples.centre)[0]
+        labels = project.labels.at(timeline.probe, timeline.samples.centre[:])[0]
     found = proposed.crossings()
     return pages.Subject(
         timeline,

@@ -23,7 +23,7 @@ def joined_files(
         rows = contents.samples[probe]
         given = rows.probability
         given = np.full((len(rows.epoch), len(REGIONS)), np.nan) if given is None else given
-        _, number = labels_at(contents.of_probe(probe), Samples(rows.epoch).centre)
+        _, number = labels_at(contents.of_probe(probe), Samples(rows.epoch).centre[:])
         by_model = np.array([*(p.origin == Origin.PREDICTED for p in contents.provenance), False])
         codes = parent_regions(rows.codes, contents.classes)
         codes[by_model[number] & np.isfinite(given).all(axis=1)] = UNLABELLED

@@ -112,7 +112,7 @@ def train(
 
 def _has_model_labels(project: Project, labelled: Labelled) -> bool:
     timeline, codes = labelled
-    _, numbers = project.labels.at(timeline.probe, timeline.samples.centre)
+    _, numbers = project.labels.at(timeline.probe, timeline.samples.centre[:])
     return any(project.labels.provenance[n].from_a_model for n in np.unique(numbers[codes >= 0]))
 
 

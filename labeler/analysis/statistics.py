@@ -83,7 +83,7 @@ def measure(timeline: Timeline) -> Floats:
     centre = timeline.samples.centre
     values = np.empty((len(QUANTITIES), len(centre)), np.float32)
     for day in timeline.samples.days:
-        near = centre[day.start] - utc.MINUTE, centre[day.stop - 1] + 1
+        near = int(centre[day.start]) - utc.MINUTE, int(centre[day.stop - 1]) + 1
         epoch, envelope = timeline.field.fine_bins(*near)
         strength = np.append((envelope[:, 7] - envelope[:, 3]) / 2, np.float32("nan"))
         at_sample = strength[containing(epoch, epoch + (1 << FIELD_BIN_BITS), centre[day])]

@@ -247,4 +247,4 @@ def _labels(
         rows, classes = chosen.project.labels.intervals(chosen.probe), chosen.classes
     else:
         return {}
-    return {"label": ("time", tokens(labels_at(rows, Samples(epoch).centre)[0], classes))}
+    return {"label": ("time", tokens(labels_at(rows, Samples(epoch).centre[:])[0], classes))}

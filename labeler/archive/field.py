@@ -1,10 +1,9 @@
 """One spacecraft's magnetic field and position, over any number of files."""
 
-import hashlib
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Final
 
 import numpy as np
@@ -13,15 +12,19 @@ from labeler import cache, utc
 from labeler.archive.cdf import Unreadable
 from labeler.archive.field_means import FieldMeans
 from labeler.archive.files import DataFile
-from labeler.archive.summaries import VECTOR, FieldSummary, field_vectors, large_arrays, second_sums
+from labeler.archive.samples import Samples
+from labeler.archive.summaries import VECTOR, FieldSummary, LargeArrays, field_vectors, second_sums
 from labeler.arrays import Array, Epochs, Floats, containing, union
 from labeler.ions import SAMPLE_NS
+from labeler.lazy_rows import LazyRows
 from labeler.output import WriteError
 
 EARTH_RADIUS_KM: Final = 6371.0
 _LONGEST_POSITION_STEP = 5 * utc.MINUTE
 _FINE_BINS: Final = ("bin_epoch", "bin_envelope")
 
+Reader = Callable[..., dict[str, Array]]
+"""Gives at least the arrays that are named, or all."""
 Bins = tuple[Epochs, Floats]
 """The first vector's time in each bin, and its envelope as in `FieldSummary`."""
 
@@ -32,13 +35,18 @@ def _in_order(parts: Sequence[Bins]) -> Bins:
     return epoch[order], envelope.take(order, axis=0)
 
 
+def means_in(rows: Floats) -> FieldMeans:
+    """From rows of `Field.means_by_day`."""
+    return FieldMeans(rows[..., :3], rows[..., 3], rows[..., 4] > 0)
+
+
 class Field:
     """The coarse bins stay in memory. Fine bins and single vectors come from the cache."""
 
     def __init__(self, parts: Sequence[tuple[DataFile, FieldSummary]] = ()) -> None:
         summaries = [FieldSummary(), *(summary for _, summary in parts)]
         self.coarse_bins = _in_order([(s.epoch, s.envelope) for s in summaries])
-        self._summaries = summaries[1:]
+        self._large = [LargeArrays(*part) for part in parts]
         self.stretches = union(*np.concatenate([s.stretches for s in summaries]).T)
         self.position_epoch, first = np.unique(
             np.concatenate([summary.position_epoch for summary in summaries]), return_index=True
@@ -48,7 +56,7 @@ class Field:
         self._frames = [summary.frame for _, summary in parts]
         self._stretches = [summary.stretches for _, summary in parts]
         self._extent = np.array([(s[0, 0], s[-1, 1]) for s in self._stretches]).reshape(-1, 2)
-        self._failed_reads = 0
+        self._read_failed = False
         self._vectors = lru_cache(8)(field_vectors)
         self._second_sums = lru_cache(4)(second_sums)
 
@@ -64,7 +72,7 @@ class Field:
         """Those of all the files that reach into a range."""
         parts, names = [(self.coarse_bins[0][:0], self.coarse_bins[1][:0])], _FINE_BINS
         for index in self._overlapping(start, stop):
-            if found := large_arrays(self.files[index], self._summaries[index], *names):
+            if found := self._large[index].read(*names):
                 parts.append((found[names[0]], found[names[1]]))
         return _in_order(parts)
 
@@ -105,11 +113,26 @@ class Field:
                         seconds = self._second_sums(self.files[index])
                         sums[part] += seconds.over_samples(epoch[part])
                     except Unreadable:
-                        self._failed_reads += 1
+                        self._read_failed = True
             covered = sums[:, 4] > 0.5
             np.divide(sums[:, :4], sums[:, 4:], out=means, where=covered[:, None])
             gsm[covered] = in_gsm
         return FieldMeans(means[:, :3], means[:, 3], gsm)
+
+    def means_by_day(self, samples: Samples) -> LazyRows:
+        """(N, 5) `means` as vector, strength and 1 for GSM. They are cached by the day."""
+
+        def compute(epoch: Epochs) -> dict[str, Array]:
+            means = self.means(epoch)
+            return {"rows": np.column_stack([means.vector_nt, means.strength_nt, means.gsm])}
+
+        def read(day: int) -> Array:
+            epoch = samples.epoch[samples.days[day]]
+            if not self.files:
+                return compute(epoch)["rows"]
+            return self.cached("field means", (), epoch, 0, partial(compute, epoch))()["rows"]
+
+        return LazyRows.in_pieces(samples.days, read, np.empty((0, 5), np.float32))
 
     def cached(
         self,
@@ -118,21 +141,26 @@ class Field:
         epoch: Epochs,
         reach: int,
         compute: Callable[[], dict[str, Array]],
-    ) -> dict[str, Array]:
+        reliable: Callable[[], bool] = lambda: True,
+    ) -> Reader:
         """Arrays that depend on `identity`, on some times, and on the field within their `reach`.
 
-        They are computed only if the cache lacks them.
+        They are computed whenever the cache lacks them, and stored if they are `reliable`.
         """
         near = self._overlapping(epoch[0] - reach, epoch[-1] + SAMPLE_NS + reach)
         files = (self.files[index].identity for index in near)
-        entry = cache.entry(kind, hashlib.sha256(epoch.tobytes()).hexdigest(), *identity, *files)
-        if stored := cache.load(entry):
-            return stored
-        failed_before, arrays = self._failed_reads, compute()
-        if self._failed_reads == failed_before:  # A file that was out of reach may come back.
-            with suppress(WriteError):
-                cache.save(entry, arrays)
-        return arrays
+        entry = cache.entry(kind, cache.digest(epoch), *identity, *files)
+
+        def read(*names: str) -> dict[str, Array]:
+            if stored := cache.load(entry, names):
+                return stored
+            arrays = compute()
+            if reliable() and not self._read_failed:  # A file that was out of reach may come back.
+                with suppress(WriteError):
+                    cache.save(entry, arrays)
+            return arrays
+
+        return read
 
     def position_re(self, times: Epochs) -> Floats:
         """(N, 3) GSE position in Earth radii; NaN where no file gives one."""

@@ -1,24 +1,27 @@
 """The sequence of 4.5 s samples that labels and predictions refer to."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from labeler import utc
-from labeler.arrays import Array, Epochs, Indices, Mask, containing, runs
+from labeler.arrays import Array, Epochs, Indices, Mask, runs
 from labeler.ions import SAMPLE_NS
+from labeler.lazy_rows import Chosen, LazyRows, blocks
 
 _HALF = SAMPLE_NS // 2
 _BETWEEN_PASSES = 30 * utc.MINUTE
-_GROUP_SAMPLES = 200_000
+_GROUP_LENGTH = 7 * utc.DAY
+_BIN_BITS = 37
 
 
 class Samples:
     """Strictly rising sample times, and the gaps between them."""
 
-    def __init__(self, epoch: Epochs) -> None:
-        self.epoch = epoch
+    def __init__(self, epoch: Epochs, length: int = SAMPLE_NS) -> None:
+        """Another `length` serves burst records."""
+        self.epoch, self._length = epoch, length
 
     def __len__(self) -> int:
         return len(self.epoch)
@@ -26,24 +29,36 @@ class Samples:
     @cached_property
     def after_gap(self) -> Mask:
         """True for the first sample, and wherever a record or more is missing before one."""
-        return np.append(True, np.diff(self.epoch) >= SAMPLE_NS + _HALF)[: len(self)]
+        return np.append(True, np.diff(self.epoch) >= self._length * 3 // 2)[: len(self)]
 
     @cached_property
-    def stop(self) -> Epochs:
+    def stop(self) -> LazyRows:
         """Where each sample ends. The cadence jitters, so neighbours are made to meet."""
-        stop = self.epoch + SAMPLE_NS
-        np.copyto(stop[:-1], self.epoch[1:], where=~self.after_gap[1:])
-        return stop
+        return LazyRows(len(self), partial(_stops, self.epoch, self._length))
 
     @cached_property
-    def centre(self) -> Epochs:
-        return self.epoch + _HALF
+    def centre(self) -> LazyRows:
+        epoch, half = self.epoch, self._length // 2
+        return LazyRows(len(self), lambda rows: epoch[rows] + half)
 
     @cached_property
     def stretches(self) -> tuple[Epochs, Epochs]:
         """Starts and stops of the unbroken stretches of data."""
         first, stop = runs(np.zeros(len(self), bool), self.after_gap)
         return self.epoch[first], self.stop[stop - 1]
+
+    @cached_property
+    def passes(self) -> tuple[Epochs, Epochs]:
+        """The stretches, joined across short gaps. Nothing in one pass bears on another."""
+        starts, stops = self.stretches
+        apart = starts[1:] - stops[:-1] > _BETWEEN_PASSES
+        return np.append(starts[:1], starts[1:][apart]), np.append(stops[:-1][apart], stops[-1:])
+
+    @property
+    def begins_pass(self) -> Mask:
+        begins = np.zeros(len(self), bool)
+        begins[np.searchsorted(self.epoch, self.passes[0])] = True
+        return begins
 
     @cached_property
     def days(self) -> list[slice]:
@@ -54,16 +69,38 @@ class Samples:
         first = np.unique(np.searchsorted(self.epoch, starts)).tolist()
         return list(map(slice, first, [*first[1:], len(self)]))
 
+    @cached_property
     def groups_of_passes(self) -> list[slice]:
-        """The samples in large pieces, cut only at long gaps, for work that needs much memory."""
-        starts, stops = self.stretches
-        cuts = np.searchsorted(self.epoch, starts[1:][starts[1:] - stops[:-1] > _BETWEEN_PASSES])
-        cuts = cuts[np.diff(cuts // _GROUP_SAMPLES, prepend=0) > 0].tolist()
+        """The samples in one or more pieces, each with the passes that begin in one week."""
+        starts = self.passes[0]
+        cuts = np.searchsorted(self.epoch, starts[runs(starts // _GROUP_LENGTH)[0][1:]]).tolist()
         return list(map(slice, [0, *cuts], [*cuts, len(self)]))
+
+    @cached_property
+    def bins(self) -> Indices:
+        """The first sample of each bin of 137 s, and lastly their number. Gaps end bins early."""
+        begins = self.after_gap.copy()
+        for part in blocks(slice(1, len(self))):
+            begins[part] |= np.diff(self.epoch[part.start - 1 : part.stop] >> _BIN_BITS) > 0
+        return np.flatnonzero(np.append(begins, True))
+
+    def centred_before(self, times: Epochs) -> Indices:
+        """For each time, how many samples have their centre before it."""
+        return np.searchsorted(self.epoch, times - self._length // 2)
+
+    def ended_by(self, times: Epochs) -> Indices:
+        """For each time, how many samples have ended."""
+        begun = np.searchsorted(self.epoch, times, side="right")
+        return begun - (self.stop[begun - 1] > times) * (begun > 0) if len(self) else begun
+
+    def holding(self, times: Epochs) -> Indices:
+        """For each time, the sample that is drawn there, or -1 in a gap."""
+        last = np.searchsorted(self.epoch, times, side="right") - 1
+        return np.where(self.stop[last] > times, last, -1) if len(self) else last
 
     def at(self, time: int) -> int | None:
         """The sample that is drawn at this time, or None in a gap."""
-        index = int(containing(self.epoch, self.stop, np.array([time]))[0])
+        index = int(self.holding(np.array([time]))[0])
         return index if index >= 0 else None
 
     def nearest(self, time: int) -> int:
@@ -74,26 +111,34 @@ class Samples:
 
     def within(self, start: int, stop: int) -> slice:
         """The samples that belong to [start, stop): those whose centres it holds."""
-        first, last = np.searchsorted(self.centre, [start, stop])
-        return slice(int(first), int(max(first, last)))
+        first, last = self.centred_before(np.array([start, stop])).tolist()
+        return slice(first, max(first, last))
 
     def touching(self, start: int, stop: int) -> slice:
         """The samples of which any part is drawn between two times, both included."""
-        first = int(np.searchsorted(self.stop, start, side="right"))
+        first = int(self.ended_by(np.array([start]))[0])
         return slice(first, max(first, int(np.searchsorted(self.epoch, stop, side="right"))))
 
     def span(self, part: slice) -> tuple[int, int]:
         """Start and stop of a non-empty slice of samples."""
-        return int(self.epoch[part][0]), int(self.stop[part][-1])
+        chosen = range(len(self))[part]
+        return int(self.epoch[chosen[0]]), int(self.stop[chosen[-1]])
 
     def matching(self, other: Epochs) -> tuple[Indices, Indices]:
         """Pairs (sample, index into `other`) where a sample of `other` holds a sample's centre."""
         if not len(other):
             return np.empty(0, np.intp), np.empty(0, np.intp)
         near = self.within(int(other[0]), int(other[-1]) + SAMPLE_NS)
-        index = containing(other, Samples(other).stop, self.centre[near])
+        index = Samples(other).holding(self.centre[near])
         found = np.flatnonzero(index >= 0)
         return found + near.start, index[found]
+
+
+def _stops(epoch: Epochs, length: int, rows: Chosen) -> Epochs:
+    index = np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows
+    start, following = epoch[rows], epoch.take(index + 1, mode="clip")
+    meets = (following > start) & (following - start < length * 3 // 2)
+    return np.where(meets, following, start + length)
 
 
 def merge_epochs(parts: Sequence[Epochs], burst: Sequence[bool]) -> tuple[Epochs, Indices]:

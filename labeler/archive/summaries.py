@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Final, TypeVar
 
 import numpy as np
+from deflate import crc32
 
 from labeler import cache, utc
 from labeler.archive.cdf import Damaged, Unreadable
@@ -35,7 +36,7 @@ def _empty(dtype: type, *shape: int) -> Any:
 
 @dataclass(frozen=True)
 class Summary:
-    """What stays in memory. The large arrays of the same entry are read by `large_arrays`."""
+    """What a timeline is joined from. The rest of its entry is read by `LargeArrays`."""
 
     epoch: Epochs = _empty(np.int64)
     simulated: bool = False
@@ -53,14 +54,13 @@ class Summary:
 
 @dataclass(frozen=True)
 class IonSummary(Summary):
-    """Its large arrays are `flux` and `moments`."""
+    """Its large arrays are `flux`, `moments` and `flags`."""
 
     tables_ev: Floats = _empty(np.float32, CHANNELS)
     """The distinct energy tables."""
     table: Array = _empty(np.int32)
     dist_epoch: Epochs = _empty(np.int64)
     """The samples of the distribution file."""
-    flags: Array = _empty(np.uint32)
     computed: Mask = _empty(np.bool_)
     """True where the moments were computed from the distribution."""
     peak_first: Indices = _empty(np.intp)
@@ -122,21 +122,30 @@ def _into_cache(source: Source, summary: S, large: Large) -> S:
     return replace(summary, uncached=large)
 
 
-def large_arrays(source: Source, summary: Summary, *names: str) -> Mapping[str, Array] | None:
-    """Read some of a summary's large arrays. A lost or damaged cache entry is made again.
+class LargeArrays:
+    """Reads a summary's large arrays, without keeping the summary in memory."""
 
-    None if that fails, because the file has gone or changed since it was summarised.
-    """
-    if found := summary.uncached or cache.load(_entry(source), names):
-        return found
-    again: Summary
-    again, large = (
-        _summarise_ions(source) if isinstance(source, IonSlot) else _summarise_field(source, False)
-    )
-    if not np.array_equal(again.epoch, summary.epoch):
-        return None
-    _into_cache(source, again, large)
-    return large
+    def __init__(self, source: Source, summary: Summary) -> None:
+        self._source, self._uncached = source, summary.uncached
+        self._times = crc32(np.ascontiguousarray(summary.epoch).data)
+
+    def read(self, *names: str) -> Mapping[str, Array] | None:
+        """A lost or damaged cache entry is made again.
+
+        None if that fails, because the file has gone or changed since it was summarised.
+        """
+        source = self._source
+        if found := self._uncached or cache.load(_entry(source), names):
+            return found
+        again: Summary
+        if isinstance(source, IonSlot):
+            again, large = _summarise_ions(source)
+        else:
+            again, large = _summarise_field(source, False)
+        if LargeArrays(source, again)._times != self._times:
+            return None
+        _into_cache(source, again, large)
+        return large
 
 
 def summarise(source: Source) -> Summary:
@@ -239,8 +248,8 @@ def _summarise_ions(slot: IonSlot) -> tuple[IonSummary, Large]:
         flags[here] |= raised[there]
     about = epoch, simulated, _causes(causes), io_failed
     peaks, table = flux_peaks(epoch, table, flux), table.astype(np.min_scalar_type(len(tables)))
-    summary = IonSummary(*about, {}, tables, table, dist_epoch, flags, computed, *peaks)
-    return summary, {"flux": flux, "moments": moments}
+    summary = IonSummary(*about, {}, tables, table, dist_epoch, computed, *peaks)
+    return summary, {"flux": flux, "moments": moments, "flags": flags}
 
 
 def distinct_rows(rows: Floats) -> tuple[Floats, Array]:

@@ -1,13 +1,14 @@
 """Everything that one spacecraft measured, joined from the summaries of its files."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, starmap
 from typing import TypeVar
 
 import numpy as np
 
-from labeler.archive.field import Field
+from labeler.archive.field import Field, Reader
 from labeler.archive.files import Archive, DataFile, IonSlot
 from labeler.archive.fpi import MOMENTS, IonFile
 from labeler.archive.levels import flux_peaks
@@ -15,11 +16,11 @@ from labeler.archive.samples import Samples, merge_epochs
 from labeler.archive.summaries import (
     FieldSummary,
     IonSummary,
+    LargeArrays,
     Source,
     Summary,
     distinct_rows,
     files_of,
-    large_arrays,
     summarise,
 )
 from labeler.arrays import Array, Epochs, Floats, Indices, Mask, runs, union
@@ -44,7 +45,7 @@ class Timeline:
     """Columns as in `labeler.archive.fpi.MOMENTS`."""
     computed: Mask
     """True where no moments file has the sample, so its moments come from `compute_moments`."""
-    flags: Array
+    flags: Table
     """FPI's quality flags, as in `labeler.archive.flags`."""
     dist_files: list[DataFile]
     dist_file: Array
@@ -59,12 +60,17 @@ class Timeline:
     simulated: bool
     peaks: tuple[Indices, Array]
     """As `flux_peaks` gives them."""
+    _pieces: "_Pieces"
 
     @property
     def extent(self) -> tuple[int, int] | None:
         """First and last time of the ion data, or of the field where there is nothing else."""
         starts, stops = self.samples.stretches if len(self.samples) else self.field.stretches
         return (int(starts[0]), int(stops[-1])) if len(starts) else None
+
+    @cached_property
+    def field_means(self) -> LazyRows:
+        return self.field.means_by_day(self.samples)
 
     def spectra(self, chosen: slice | Indices = slice(None)) -> Spectra:
         energy = self.tables_ev[self.table[chosen]]
@@ -73,6 +79,21 @@ class Timeline:
     def solar_wind_mode(self, chosen: slice | Indices = slice(None)) -> Mask:
         """True for samples that FPI measured in its solar-wind mode."""
         return in_solar_wind_mode(self.tables_ev)[self.table[chosen]]
+
+    def cached(
+        self,
+        kind: str,
+        identity: Sequence[str],
+        part: slice,
+        compute: Callable[[], dict[str, Array]],
+    ) -> Reader:
+        """As `Field.cached`, for arrays that also depend on the ions of some samples."""
+        pieces, epoch = self._pieces, self.samples.epoch[part]
+        if not (files := pieces.identities(part)):
+            return lambda *_: compute()
+        return self.field.cached(
+            kind, (*identity, *files), epoch, 0, compute, lambda: not pieces.read_failed
+        )
 
     def distributions(self, chosen: Indices) -> Iterator[tuple[Indices, Distributions]]:
         """Those of the rising `chosen` samples that have a distribution, a few at a time."""
@@ -141,6 +162,7 @@ def join(
     samples = Samples(epoch)
 
     pieces = _Pieces(slots, chosen)
+    del chosen
     tables, renumbered = distinct_rows(np.concatenate([summary.tables_ev for summary in ions]))
     renumbered = renumbered.astype(np.min_scalar_type(len(tables)))
     offsets = np.cumsum([0, *(len(summary.tables_ev) for summary in ions)])
@@ -152,22 +174,23 @@ def join(
     ]
     used = [file for source, _ in taken for file in files_of(source)]
     table = pieces.joined([renumbered[s.table + at] for s, at in zip(ions, offsets, strict=False)])
-    flux = pieces.on_demand("flux", CHANNELS)
+    flux = pieces.on_demand("flux", np.full(CHANNELS, np.nan, np.float32))
     return Timeline(
         probe,
         samples,
         tables,
         table,
         flux,
-        pieces.on_demand("moments", len(MOMENTS)),
+        pieces.on_demand("moments", np.full(len(MOMENTS), np.nan, np.float32)),
         pieces.joined([summary.computed for summary in ions]),
-        pieces.joined([summary.flags for summary in ions]),
+        pieces.on_demand("flags", np.zeros((), np.uint32)),
         *_locate_distributions(samples, slots),
         union(*np.array(bursts, np.int64).reshape(-1, 2).T),
         Field(fields),
         Archive(tuple(sorted(used, key=lambda file: file.start)), tuple(problems), unused),
         simulated,
-        pieces.peaks(epoch, table, flux),
+        pieces.peaks(ions, epoch, table, flux),
+        pieces,
     )
 
 
@@ -191,28 +214,43 @@ class _Pieces:
         numbers = np.searchsorted(offsets, places, "right") - 1
         firsts = places - offsets[numbers]
         self._rows = list(map(slice, firsts.tolist(), (firsts + np.diff(self._bounds)).tolist()))
-        self._slots, self._numbers = slots, numbers.tolist()
+        self._numbers = numbers.tolist()
+        self._slots = [slot for slot, _ in slots]
+        self._large = [LargeArrays(*slot) for slot in slots]
+        self.read_failed = any(summary.io_failed for _, summary in slots)
+        """Whether a file was out of reach."""
+
+    def identities(self, part: slice) -> list[str]:
+        """Those of the files that some samples come from."""
+        first, stop = np.searchsorted(self._bounds, [part.start + 1, part.stop]).tolist()
+        return [
+            file.identity for n in self._numbers[first - 1 : stop] for file in self._slots[n].files
+        ]
 
     def joined(self, arrays: list[Array]) -> Array:
         """From an empty array, and then one for each slot."""
         parts = (arrays[n + 1][rows] for n, rows in zip(self._numbers, self._rows, strict=True))
         return np.concatenate([arrays[0], *parts])
 
-    def on_demand(self, name: str, width: int) -> LazyRows:
-        """One of the summaries' large arrays; NaN where neither cache nor file still has it."""
+    def on_demand(self, name: str, blank: Array) -> LazyRows:
+        """One of the summaries' large arrays; `blank` where neither cache nor file still has it."""
 
         def read(piece: int) -> Array:
-            (slot, summary), rows = self._slots[self._numbers[piece]], self._rows[piece]
-            if found := large_arrays(slot, summary, name):
-                return found[name][rows]
-            return np.full((rows.stop - rows.start, width), np.nan, np.float32)
+            rows = self._rows[piece]
+            if found := self._large[self._numbers[piece]].read(name):
+                return np.asarray(found[name][rows])
+            self.read_failed = True
+            return np.broadcast_to(blank, (rows.stop - rows.start, *blank.shape))
 
-        return LazyRows(self._bounds, read, np.empty((0, width), np.float32))
+        return LazyRows.in_pieces(list(starmap(slice, pairwise(self._bounds))), read, blank[None])
 
-    def peaks(self, epoch: Epochs, table: Array, flux: Table) -> tuple[Indices, Array]:
-        parts = [(np.empty(0, np.intp), np.empty((0, CHANNELS), np.uint8))]
+    def peaks(
+        self, summaries: list[IonSummary], epoch: Epochs, table: Array, flux: Table
+    ) -> tuple[Indices, Array]:
+        """From an empty summary, and then one for each slot."""
+        parts = [(summaries[0].peak_first, summaries[0].peak_levels)]
         for number, (first, stop) in zip(self._numbers, pairwise(self._bounds), strict=True):
-            summary, own = self._slots[number][1], slice(first, stop)
+            summary, own = summaries[number + 1], slice(first, stop)
             if stop - first == len(summary.epoch):
                 begins, highest = summary.peak_first, summary.peak_levels
             else:

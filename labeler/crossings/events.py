@@ -1,5 +1,6 @@
 """How crossings relate to each other: visits, their order, and events."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,7 +11,7 @@ import numpy as np
 
 from labeler import utc
 from labeler.arrays import containing
-from labeler.crossings.records import Crossing, Item, Search
+from labeler.crossings.records import Crossing, Item, Search, Span
 
 EVENT_GAP: Final = 10 * utc.MINUTE
 AnItem = TypeVar("AnItem", bound=Item)
@@ -21,6 +22,12 @@ RULES: Final = (
     "The order is impossible where a crossing starts on another side than the one before it led "
     "to, with no data gap between them.",
 )
+
+
+def in_span(items: Sequence[AnItem], span: Span) -> Sequence[AnItem]:
+    """Of some items in time order."""
+    first, stop = (bisect_left(items, edge, key=lambda each: each.time) for edge in span)
+    return items[first:stop]
 
 
 def grouped(items: Iterable[AnItem]) -> list[list[AnItem]]:

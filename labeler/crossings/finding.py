@@ -27,7 +27,6 @@ from labeler.predictions.proposals import (
     SIDE_OF,
     UPSTREAM,
     Proposals,
-    with_holes_filled,
 )
 
 _LONGEST_BRIDGE: Final = 5 * utc.MINUTE
@@ -91,10 +90,10 @@ def find_crossings(
     labels = np.full(len(samples), UNLABELLED, np.int8) if labels is None else labels
     labelled = labels != UNLABELLED
     proposed, side = sides_of(proposals), sides_of(proposals, labels)
-    side[_missed_by_the_brush(labelled, corrected=labelled & (side != proposed))] = NOWHERE
+    side[_missed_by_the_brush(samples, labelled, labelled & (side != proposed))] = NOWHERE
     changes = _changes(samples, side)
     seam = labelled[changes.before] != labelled[changes.after]
-    changes = changes.only(~seam | _also_in(changes, _changes(samples, proposed)))
+    changes = changes.only(~seam | _also_in(samples, changes, _changes(samples, proposed)))
 
     certain = (labelled if unchecked is None else labelled & ~unchecked) | ~predictions.valid
     time = _times(samples, changes, proposals)
@@ -141,11 +140,13 @@ def sides_of(proposals: Proposals, labels: Codes | None = None) -> Array:
     return sides_of_codes(codes, proposals.predictions.columns)
 
 
-def _missed_by_the_brush(labelled: Mask, corrected: Mask) -> Mask:
+def _missed_by_the_brush(samples: Samples, labelled: Mask, corrected: Mask) -> Mask:
     """Short holes beside a correction. Those between accepted proposals keep their own."""
-    first, stop = runs(labelled)
-    beside = corrected[first - 1] | corrected[stop % max(len(labelled), 1)]
-    return with_holes_filled(labelled) & ~labelled & np.repeat(beside, stop - first)
+    begins = samples.begins_pass
+    first, stop = runs(labelled, begins)
+    following = stop % max(len(labelled), 1)
+    hole = ~labelled[first] & (stop - first < SHORTEST_VISIT) & ~begins[first] & ~begins[following]
+    return np.repeat(hole & (corrected[first - 1] | corrected[following]), stop - first)
 
 
 def _changes(samples: Samples, side: Array) -> _Changes:
@@ -163,12 +164,13 @@ def _changes(samples: Samples, side: Array) -> _Changes:
     )
 
 
-def _also_in(changes: _Changes, others: _Changes) -> Mask:
-    found = np.zeros(len(changes.old), bool)
+def _also_in(samples: Samples, changes: _Changes, others: _Changes) -> Mask:
+    found, epoch = np.zeros(len(changes.old), bool), samples.epoch
+    margin = _SEAM_MARGIN * SAMPLE_NS - SAMPLE_NS // 2
     for old, new in set(zip(changes.old.tolist(), changes.new.tolist(), strict=True)):
         alike = others.only((others.old == old) & (others.new == new))
-        begun = np.searchsorted(alike.before, changes.after + _SEAM_MARGIN)
-        ended = np.searchsorted(alike.after, changes.before - _SEAM_MARGIN, side="right")
+        begun = np.searchsorted(epoch[alike.before], epoch[changes.after] + margin)
+        ended = np.searchsorted(epoch[alike.after], epoch[changes.before] - margin)
         found |= (changes.old == old) & (changes.new == new) & (begun > ended)
     return found
 

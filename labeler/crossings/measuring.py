@@ -54,14 +54,11 @@ class _Inside:
 
     @classmethod
     def of(cls, spans: Sequence[Span | None], observed: Observed) -> "_Inside":
-        samples = observed.samples
         edges = np.array([span or (0, 0) for span in spans], np.int64).reshape(-1, 2)
-        first, stop = np.searchsorted(samples.centre, edges).T
+        first, stop = observed.samples.centred_before(edges).T
         owner = np.repeat(np.arange(len(spans)), stop - first)
         index = np.arange(len(owner)) + (stop - np.cumsum(stop - first))[owner]
-        wanted, place = np.unique(index, return_inverse=True)
-        means = observed.field.means(samples.epoch[wanted])
-        field = FieldMeans(means.vector_nt[place], means.strength_nt[place], means.gsm[place])
+        field = observed.field_at(index)
         return cls(len(spans), owner, field, observed.moments[index], observed.computed[index])
 
     def total(self, values: Array) -> Array:

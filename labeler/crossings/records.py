@@ -217,18 +217,23 @@ class Search:
         )
 
     def __add__(self, later: "Search") -> "Search":
-        searched = list(self.searched)
-        for probe, start, stop in later.searched:
+        return Search.joined([self, later])
+
+    @classmethod
+    def joined(cls, searches: Sequence["Search"]) -> "Search":
+        """One or more, in their order."""
+        searched: list[tuple[int, int, int]] = []
+        for probe, start, stop in (span for each in searches for span in each.searched):
             if searched and searched[-1][::2] == (probe, start):
                 start = searched.pop()[1]
             searched.append((probe, start, stop))
-        return Search(
-            [*self.found, *later.found],
-            [*self.mixed, *later.mixed],
+        return cls(
+            [crossing for each in searches for crossing in each.found],
+            [region for each in searches for region in each.mixed],
             searched,
-            list(dict.fromkeys([*self.models, *later.models])),
-            self.simulated or later.simulated,
-            [*self.found_transients, *later.found_transients],
-            [*self.events, *later.events],
-            later.shortest_visit,
+            list(dict.fromkeys(model for each in searches for model in each.models)),
+            any(each.simulated for each in searches),
+            [transient for each in searches for transient in each.found_transients],
+            [event for each in searches for event in each.events],
+            searches[-1].shortest_visit,
         )

@@ -53,7 +53,7 @@ def search_samples(
     search = finding.find_crossings(observed.probe, samples, proposals, labels, unchecked=unchecked)
     found = _placed(with_verdicts(search.found, verdicts), observed)
     sides = finding.sides_of(proposals, labels)
-    chosen = windows.quiet_windows(found, samples, sides, observed.field)
+    chosen = windows.quiet_windows(found, observed, sides)
     return replace(
         search,
         found=measuring.measured_crossings(found, chosen, observed),

@@ -59,13 +59,22 @@ def with_transients(
 def proposing_transients(
     observed: Observed, proposals: Proposals, decided: Sequence[Transient] = ()
 ) -> Proposals:
-    samples, codes = observed.samples, proposals.region_codes.copy()
-    upstream = sides_of_codes(codes, proposals.predictions.columns) == UPSTREAM
-    found = find_candidates(observed, upstream)
+    upstream = sides_of_codes(proposals.region_codes, proposals.predictions.columns) == UPSTREAM
+    found = replace(proposals, transients=find_candidates(observed, upstream))
+    return with_decisions(observed.probe, observed.samples, found, decided)
+
+
+def with_decisions(
+    probe: int, samples: Samples, proposals: Proposals, decided: Sequence[Transient]
+) -> Proposals:
+    """The same, for proposals whose candidates have been found."""
     standing = [each for each in decided if each.stands]
-    standing += undecided(observed.probe, samples, found, decided)
-    codes[covered(samples, standing) & (codes != UNLABELLED)] = UNK
-    return replace(proposals, codes=codes, transients=found)
+    standing += undecided(probe, samples, proposals.transients, decided)
+    codes = proposals.region_codes.copy()
+    for each in standing:
+        inside = codes[samples.within(each.start, each.stop)]
+        inside[inside != UNLABELLED] = UNK
+    return replace(proposals, codes=codes)
 
 
 def undecided(
@@ -90,7 +99,7 @@ def find_candidates(observed: Observed, upstream: Mask) -> Indices:
     if not (observed.field.files and len(observed.tables_ev) and upstream.any()):
         return np.empty((0, 2), np.intp)
     calm = upstream.copy()
-    for part in samples.groups_of_passes():
+    for part in samples.groups_of_passes:
         velocity = quantities.velocity(observed.moments[part])
         calm[part] &= ~_off_the_usual_flow(samples.epoch[part], velocity, upstream[part])
     first, stop = runs(calm, samples.after_gap)
@@ -151,7 +160,7 @@ def _judged(
     needed = max(_CORE_SAMPLES, _CORE_FRACTION * len(core))
     if core.sum() < needed:
         return None
-    strength = observed.field.means(epoch[near]).strength_nt
+    strength = observed.field_at(near).strength_nt
     strength = ratio(strength, _median(strength, wind))
     weak = np.flatnonzero(core & (strength[own] < _CORE_FIELD))
     if len(weak) < needed or len(weak) < _CORE_FILL * (weak[-1] + 1 - weak[0]):

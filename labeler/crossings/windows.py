@@ -6,9 +6,9 @@ from typing import Final
 import numpy as np
 
 from labeler import utc
-from labeler.archive.field import Field
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Indices, Mask
+from labeler.crossings.observed import Observed
 from labeler.crossings.records import Crossing, Span, Windows
 from labeler.ions import SAMPLE_NS
 
@@ -28,15 +28,13 @@ RULES: Final = (
 )
 
 
-def quiet_windows(
-    crossings: Sequence[Crossing], samples: Samples, sides: Array, field: Field
-) -> list[Windows]:
+def quiet_windows(crossings: Sequence[Crossing], observed: Observed, sides: Array) -> list[Windows]:
     """For crossings in time order. `sides` has the side of the boundaries of each sample."""
+    samples = observed.samples
     if not (crossings and len(samples)):
         return [each.own_windows for each in crossings]
     index, usable = _beside(crossings, samples, sides)
-    wanted, place = np.unique(index, return_inverse=True)
-    vectors = field.means(samples.epoch[wanted]).vector_nt[place.reshape(index.shape)]
+    vectors = observed.field_at(index).vector_nt
     offset, length = np.zeros((2, 2, len(crossings)), np.intp)
     for first in range(0, len(crossings), _AT_ONCE):
         part = np.s_[:, first : first + _AT_ONCE]
@@ -59,13 +57,8 @@ def _beside(crossings: Sequence[Crossing], samples: Samples, sides: Array) -> tu
     time, earliest, latest, old, new = np.array(
         [(c.time, c.earliest, c.latest, *c.sides) for c in crossings], np.int64
     ).T
-    before = np.minimum(
-        np.searchsorted(samples.centre, earliest, "right"),
-        np.searchsorted(samples.stop, time, "right"),
-    )
-    after = np.maximum(
-        np.searchsorted(samples.centre, latest), np.searchsorted(samples.epoch, time)
-    )
+    before = np.minimum(samples.centred_before(earliest + 1), samples.ended_by(time))
+    after = np.maximum(samples.centred_before(latest), np.searchsorted(samples.epoch, time))
     steps = np.arange(_REACH)
     index = np.stack([before[:, None] - 1 - steps, after[:, None] + steps])
     lowest, limit = np.append(0, after[:-1]), np.append(before[1:], len(samples))

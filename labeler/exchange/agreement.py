@@ -50,10 +50,8 @@ class TrackAgreement:
         codes = [each.code for each in shown]
         position = {code: codes.index(counted) for code, counted in counts_as.items()}
         pieces, under = paired(first, second)
-        centres = samples.centre if samples else np.empty(0, np.int64)
-        weight = np.searchsorted(centres, pieces["stop"]) - np.searchsorted(
-            centres, pieces["start"]
-        )
+        before = (samples or Samples(np.empty(0, np.int64))).centred_before
+        weight: Array = before(pieces["stop"]) - before(pieces["start"])
         if not (on_data := bool(weight.any())):
             weight = (pieces["stop"] - pieces["start"]) / SAMPLE_NS
         row = map_codes(first["code"][under], position, 0, np.intp)

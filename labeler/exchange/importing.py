@@ -297,7 +297,7 @@ def _between_samples(pieces: Intervals, contents: Contents, probe: int) -> Mask:
     """A file of samples says nothing about the slivers by which its edges miss the project's."""
     if probe not in contents.samples:
         return np.zeros(len(pieces), bool)
-    centre = Samples(contents.samples[probe].epoch).centre
+    centre = Samples(contents.samples[probe].epoch).centre[:]
     return np.asarray(
         np.searchsorted(centre, pieces["start"]) == np.searchsorted(centre, pieces["stop"])
     )

@@ -47,11 +47,11 @@ class Subject:
 
     @cached_property
     def probabilities(self) -> MeanProbabilities:
-        return MeanProbabilities(self.predictions)
+        return MeanProbabilities(self.timeline.samples, self.predictions)
 
     @cached_property
     def network_probabilities(self) -> MeanProbabilities:
-        return MeanProbabilities(self.predictions.alone)
+        return MeanProbabilities(self.timeline.samples, self.predictions.alone)
 
 
 @dataclass(frozen=True)

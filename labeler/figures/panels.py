@@ -41,7 +41,7 @@ class PrintedPanels:
     def __init__(self, subject: Subject, page: Page) -> None:
         self._subject, self._timeline, self._page = subject, subject.timeline, page
         samples = subject.timeline.samples
-        self._columns = Columns(samples, even_edges(page.start, page.stop, COLUMNS))
+        self._columns = Columns(samples, even_edges(page.start, page.stop, COLUMNS), exact=True)
         self._part = samples.touching(page.start, page.stop - 1)
         self._x = (self._columns.middles - page.start) / utc.SECOND
         self._in_key: list[RegionClass] = []

@@ -1,6 +1,7 @@
 """Labels as arrays of time intervals."""
 
 import re
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import IntEnum
@@ -129,8 +130,9 @@ def labels_at(rows: Intervals, times: Epochs) -> tuple[Codes, Array]:
 
 def overlapping(rows: Intervals, start: int, stop: int) -> slice:
     """The rows that overlap [start, stop)."""
-    first = int(np.searchsorted(rows["stop"], start, side="right"))
-    return slice(first, max(first, int(np.searchsorted(rows["start"], stop))))
+    # NumPy's search would first copy the whole strided column.
+    first = bisect_right(rows["stop"], start)
+    return slice(first, max(first, bisect_left(rows["start"], stop)))
 
 
 def _edges(first: Intervals, second: Intervals) -> Epochs:
@@ -200,5 +202,5 @@ def outside_gaps(rows: Intervals, samples: Samples) -> Intervals:
     """Without the gaps between stretches of data. A row with no samples is still awaiting them."""
     starts, stops = samples.stretches
     gaps = intervals(stops[:-1], starts[1:], 0)
-    first, stop = (np.searchsorted(samples.centre, rows[edge]) for edge in ("start", "stop"))
+    first, stop = (samples.centred_before(rows[edge]) for edge in ("start", "stop"))
     return in_order(np.concatenate([without(rows[first < stop], gaps), rows[first == stop]]))

@@ -6,6 +6,7 @@ import numpy as np
 
 from labeler import utc
 from labeler.archive.burst import BURST_RECORD_NS, burst_records
+from labeler.archive.samples import Samples
 from labeler.archive.summaries import distinct_rows
 from labeler.archive.timeline import Timeline
 from labeler.arrays import Array
@@ -17,19 +18,15 @@ from labeler.panels.spectrogram import Spectrogram
 LONGEST_AT_BURST_CADENCE: Final = 10 * utc.MINUTE
 
 
-class Burst:
+class Burst(Samples):
     """The records of a range. Reading them can take a second."""
 
     def __init__(self, timeline: Timeline, start: int, stop: int, *, mean: bool = False) -> None:
         records = burst_records(timeline, start, stop)
-        self.epoch, self.centre = records.epoch, records.epoch + BURST_RECORD_NS // 2
-        self.stop = records.epoch + BURST_RECORD_NS
-        # The cadence jitters, so neighbours are made to meet.
-        meets = np.diff(self.epoch) < 1.5 * BURST_RECORD_NS
-        np.copyto(self.stop[:-1], self.epoch[1:], where=meets)
+        super().__init__(records.epoch, BURST_RECORD_NS)
         tables = distinct_rows(np.nan_to_num(records.energy_ev))
         self._spectrogram = Spectrogram(self, *tables, records.flux, mean=mean)
-        self._plasma = Plasma(records.epoch, records.moments, timeline.field)
+        self._plasma = Plasma(records.epoch, records.moments, np.empty((0, 5)))
         self._curves: dict[str, RowCurves] = {}
 
     @staticmethod
@@ -44,7 +41,8 @@ class Burst:
     def curves(self, panel: Panel) -> RowCurves:
         if panel.name not in self._curves:
             assert panel.values
-            self._curves[panel.name] = RowCurves(self, panel.values(self._plasma))
+            values = panel.values(self._plasma).reshape(len(self), len(panel.curves))
+            self._curves[panel.name] = RowCurves(self, values)
         return self._curves[panel.name]
 
     def over_envelope(self, envelope: Envelope, columns: Columns, panel: Panel) -> Envelope:

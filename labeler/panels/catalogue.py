@@ -6,10 +6,11 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Final
 
-from labeler.archive.field import Field
+from labeler.archive.field import means_in
 from labeler.archive.field_means import FieldMeans
 from labeler.arrays import Epochs, Floats
 from labeler.errors import LabelerError
+from labeler.lazy_rows import Table
 from labeler.physics import quantities
 
 Limits = tuple[float, float]
@@ -32,14 +33,18 @@ class Kind(Enum):
 
 
 class Plasma:
-    """The moments at some times, and the field over those samples if it is asked for."""
+    """The moments at some times, and the field over those samples. Each is read if asked for."""
 
-    def __init__(self, epoch: Epochs, moments: Floats, field: Field) -> None:
-        self.epoch, self.moments, self._field = epoch, moments, field
+    def __init__(self, epoch: Epochs, moments: Table, field_means: Table) -> None:
+        self.epoch, self._moments, self._field_means = epoch, moments, field_means
+
+    @cached_property
+    def moments(self) -> Floats:
+        return self._moments[:]
 
     @cached_property
     def field(self) -> FieldMeans:
-        return self._field.means(self.epoch)
+        return means_in(self._field_means[:])
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,20 @@
 """The lowest and highest value of a curve in each column, so that no spike is lost."""
 
-import hashlib
 from collections.abc import Sequence
+from functools import partial
 from typing import Final
 
 import numpy as np
 
 from labeler import utc
 from labeler.archive.field import Bins, Field
+from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
-from labeler.arrays import Array, Epochs, Floats, containing
+from labeler.arrays import Array, Epochs, Floats, Indices, containing
+from labeler.lazy_rows import LazyRows, Table, part_of
+from labeler.panels.binned import Binned, reduced
 from labeler.panels.catalogue import Kind, Panel, Plasma
-from labeler.panels.columns import Columns, Rows
+from labeler.panels.columns import Columns
 from labeler.panels.pyramid import Pyramid
 from labeler.physics.quantities import FLUCTUATION_MARGIN
 
@@ -30,32 +33,36 @@ _ROWS_IN_MEDIAN: Final = 15
 class RowCurves:
     """Curves that have a value for each sample, or for each burst record."""
 
-    def __init__(self, rows: Rows, values: Floats) -> None:
-        self.rows, self.values = rows, values if values.ndim == 2 else values[:, None]
-        self._lowest = Pyramid(self.values, np.fmin, np.nan)
-        self._highest = Pyramid(self.values, np.fmax, np.nan)
+    def __init__(self, rows: Samples, values: Table) -> None:
+        """`values` has a column for each curve."""
+        self.rows, self.values = rows, values
+        self.ranges = Binned(rows, values, _ranges)
 
     def envelope(self, columns: Columns) -> Envelope:
-        own = columns.of(self.rows)
-        low, high = (each.over(own.first, own.last) for each in (self._lowest, self._highest))
-        if self.values.shape[1] > 1:
-            return low, high
-        median = self._median(own)
-        return np.column_stack([low, median]), np.column_stack([high, median])
-
-    def _median(self, columns: Columns) -> Floats:
-        """Of a few rows spread over each column, which costs the same at any zoom."""
-        median = np.full(len(columns.first), np.nan, np.float32)
-        first, count = columns.first[columns.filled], (columns.last - columns.first)[columns.filled]
-        spread = np.arange(1, 2 * _ROWS_IN_MEDIAN, 2) * count[:, None] // (2 * _ROWS_IN_MEDIAN)
-        values = np.sort(self.values[first[:, None] + spread, 0])  # NaN comes last.
-        median[columns.filled] = values[np.arange(len(first)), np.isfinite(values).sum(axis=1) // 2]
-        return median
+        ranges = self.ranges.over(columns, np.nan)
+        if ranges.shape[1] == 2:
+            return ranges[:, 0], ranges[:, 1]
+        return ranges[:, [0, 1], 0], ranges[:, [2, 1], 0]
 
     def at(self, time: int) -> float:
         """The first curve's value at a time; NaN in a gap."""
-        row = containing(self.rows.epoch, self.rows.stop, np.array([time]))[0]
-        return float(self.values[row, 0]) if row >= 0 else np.nan
+        return np.nan if (row := self.rows.at(time)) is None else float(self.values[row, 0])
+
+
+def _ranges(rows: Floats, first: Indices, stop: Indices) -> Floats:
+    """(ranges, 2, curves) lowest and highest values. A single curve has its median between them."""
+    rows = rows[:, None] if rows.ndim == 2 else rows
+    low, high = (
+        reduced(np.fmin, rows[:, 0], first, stop),
+        reduced(np.fmax, rows[:, -1], first, stop),
+    )
+    if rows.shape[2] > 1:
+        return np.stack([low, high], axis=1)
+    # Of a few rows spread over each range, which costs the same at any zoom.
+    spread = np.arange(1, 2 * _ROWS_IN_MEDIAN, 2) * (stop - first)[:, None] // (2 * _ROWS_IN_MEDIAN)
+    values = np.sort(rows[:, rows.shape[1] // 2, 0][first[:, None] + spread])  # NaN comes last.
+    median = values[np.arange(len(first)), np.isfinite(values).sum(axis=1) // 2]
+    return np.stack([low, median[:, None], high], axis=1)
 
 
 class FieldCurves:
@@ -109,31 +116,32 @@ def _pyramid(bins: Bins) -> tuple[Epochs, Pyramid]:
 Curves = RowCurves | FieldCurves
 
 
-def _values(panel: Panel, plasma: Plasma, field: Field) -> Array:
-    """Averaging the field is slow, so what needs it is cached."""
-    compute = panel.values
-    assert compute
-    if not (panel.needs_field and field.files):
-        return compute(plasma)
-    moments = hashlib.sha256(plasma.moments.tobytes()).hexdigest() if panel.needs_moments else ""
-    identity = panel.name, moments
-    return field.cached("curves", identity, plasma.epoch, 0, lambda: {"": compute(plasma)})[""]
+def _by_day(panel: Panel, timeline: Timeline) -> LazyRows:
+    """A panel's values, which are computed once for each day and then read from the cache."""
+    epoch, days = timeline.samples.epoch, timeline.samples.days
+
+    def compute(day: slice, near: slice) -> dict[str, Array]:
+        assert panel.values
+        measured = part_of(timeline.moments, near), part_of(timeline.field_means, near)
+        values = panel.values(Plasma(epoch[near], *measured))
+        own = values[day.start - near.start : day.stop - near.start]
+        return {"values": own.reshape(len(own), -1).astype(np.float32)}
+
+    def read(number: int) -> Array:
+        day = days[number]
+        reach = epoch[day.start] - FLUCTUATION_MARGIN, epoch[day.stop - 1] + FLUCTUATION_MARGIN + 1
+        near = slice(*np.searchsorted(epoch, reach).tolist())
+        identity = panel.name, str(epoch[day.start]), str(epoch[day.stop - 1])
+        return timeline.cached("curves", identity, near, partial(compute, day, near))()["values"]
+
+    return LazyRows.in_pieces(days, read, np.empty((0, len(panel.curves)), np.float32))
 
 
 def curves_of(panels: Sequence[Panel], timeline: Timeline) -> dict[str, Curves]:
-    """Compute the curves of these panels for a whole timeline, by the panels' names."""
-    epoch, computed = timeline.samples.epoch, [panel for panel in panels if panel.values]
-    values = {p.name: np.empty((len(epoch), len(p.curves)), np.float32) for p in computed}
-    for day in timeline.samples.days:
-        reach = epoch[day.start] - FLUCTUATION_MARGIN, epoch[day.stop - 1] + FLUCTUATION_MARGIN + 1
-        before, after = np.searchsorted(epoch, reach)
-        plasma = Plasma(epoch[before:after], timeline.moments[before:after], timeline.field)
-        for panel in computed:
-            own = _values(panel, plasma, timeline.field)[day.start - before : day.stop - before]
-            values[panel.name][day] = own.reshape(len(own), -1)
+    """The curves of these panels for a whole timeline, by the panels' names."""
     return {
         panel.name: (
-            RowCurves(timeline.samples, values[panel.name])
+            RowCurves(timeline.samples, _by_day(panel, timeline))
             if panel.values
             else FieldCurves(timeline.field)
         )

@@ -13,22 +13,17 @@ _GROUP: Final = 4
 class Pyramid:
     """Each level reduces the groups of the one below. The values themselves are not copied."""
 
-    def __init__(
-        self, values: Array, combine: np.ufunc, empty: float = 0, valid: Mask | None = None
-    ) -> None:
-        """Rows that are not `valid` count as `empty`."""
-        self._combine, self._empty, self._valid = combine, empty, valid
+    def __init__(self, values: Array, combine: np.ufunc, empty: float = 0) -> None:
+        self._combine, self._empty = combine, empty
         self._levels = [values]
         while len(below := self._levels[-1]) >= _GROUP:
             self._levels.append(self._groups(below, 0, len(below) // _GROUP))
 
     def _groups(self, below: Array, first: int, stop: int) -> Array:
         groups = np.full((stop - first, *below.shape[1:]), self._empty, below.dtype)
-        valid = self._valid if below is self._levels[0] else None
         for member in range(_GROUP):
             rows = slice(first * _GROUP + member, stop * _GROUP, _GROUP)
-            where = True if valid is None else valid[rows, None]
-            self._combine(groups, below[rows], out=groups, where=where)
+            self._combine(groups, below[rows], out=groups)
         return groups
 
     def update(self, part: slice, values: Array) -> None:
@@ -55,10 +50,7 @@ class Pyramid:
             ):
                 rows = begin + offsets
                 taken = level.take(rows, 0, mode="clip")
-                unwanted = rows >= end
-                if level is base and self._valid is not None:
-                    unwanted |= ~self._valid.take(rows, mode="clip")
-                self._blank(taken, unwanted)
+                self._blank(taken, rows >= end)
                 for each in taken:
                     self._combine(result, each, out=result)
             first, stop = first_above, np.maximum(stop_above, first_above)

@@ -5,11 +5,12 @@ from typing import Final
 import numpy as np
 
 from labeler.archive.levels import LEVELS_PER_DECADE, LOG_FLUX, LOWEST, flux_levels
+from labeler.archive.samples import Samples
 from labeler.arrays import Array, Floats, Indices, runs
 from labeler.ions import CHANNELS
 from labeler.lazy_rows import Table
 from labeler.panels.catalogue import PANELS, Limits
-from labeler.panels.columns import Columns, Rows
+from labeler.panels.columns import Columns
 from labeler.panels.pyramid import Pyramid
 
 NO_COUNTS_COLOUR: Final = "#3a3a42"
@@ -25,7 +26,7 @@ class Spectrogram:
 
     def __init__(
         self,
-        rows: Rows,
+        rows: Samples,
         tables_ev: Floats,
         table: Array,
         flux: Table,

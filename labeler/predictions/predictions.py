@@ -13,12 +13,10 @@ from labeler.archive.files import DIST, DataFile
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes, Epochs, Floats, Mask
 from labeler.classes import DEFAULT_CLASSES, REGIONS, TOKENS, UNK, UNLABELLED, RegionClass
-from labeler.lazy_rows import Table
+from labeler.lazy_rows import Table, blocks, part_of
 
 LEAST_TOP_PROBABILITY: Final = 0.5
 """Below this the paper calls a sample mixed."""
-
-_ROWS_AT_ONCE: Final = 20_000
 
 TRAITS: Final = 3
 IONS, FIELD, SPEED = 1, 2, 4
@@ -148,16 +146,16 @@ class Predictions:
     models: tuple[ModelId, ...]
     model: Array
     """Index into `models`, or -1 where there is no prediction yet."""
-    probability: Floats
+    probability: Table
     """(N, K) for each of `columns`; NaN with no prediction, and even odds where not `valid`."""
     valid: Mask
-    novelty: Floats
+    novelty: Table
     embedding: Table
     """(N, widest D) float16, padded with zeros. Rows of different models are not comparable."""
     columns: tuple[RegionClass, ...] = columns_of(DEFAULT_CLASSES)
     network_probability: Table | None = None
     """`probability` before the second stage, if there was one."""
-    inputs: Array | None = None
+    inputs: Table | None = None
     """What the second stage had of each sample: a key of `INPUT_NAMES`, or 0."""
 
     @classmethod
@@ -172,41 +170,44 @@ class Predictions:
         count, columns = len(samples), columns_of(classes)
         width = max((part.embedding.shape[1] for _, _, part in parts), default=0)
         embedding = np.zeros((count, width), np.float16)
-        laid = cls(
-            models,
-            np.full(count, -1, np.int8),
-            np.full((count, len(columns)), np.nan, np.float32),
-            np.zeros(count, bool),
-            np.full(count, np.nan, np.float32),
-            embedding,
-            columns,
-        )
+        number, valid = np.full(count, -1, np.int8), np.zeros(count, bool)
+        probability = np.full((count, len(columns)), np.nan, np.float32)
+        novelty = np.full(count, np.nan, np.float32)
         even = np.isin([column.code for column in columns], REGIONS) / len(REGIONS)
         for _, model, part in in_laying_order(parts):
             here, there = samples.matching(part.epoch)
-            probability = part.probability @ column_map(part.tokens, part.parents, columns)
-            probability[~part.valid] = even
-            laid.model[here] = models.index(model)
-            laid.probability[here] = probability[there]
-            laid.valid[here] = part.valid[there]
-            laid.novelty[here] = part.novelty[there]
+            own = part.probability @ column_map(part.tokens, part.parents, columns)
+            own[~part.valid] = even
+            number[here], valid[here] = models.index(model), part.valid[there]
+            probability[here], novelty[here] = own[there], part.novelty[there]
             embedding[here] = 0
             embedding[here, : part.embedding.shape[1]] = part.embedding[there]
-        return laid
+        return cls(models, number, probability, valid, novelty, embedding, columns)
+
+    def part(self, part: slice) -> "Predictions":
+        """Those of a range of samples. Nothing is read."""
+        network, inputs = self.network_probability, self.inputs
+        return Predictions(
+            self.models,
+            self.model[part],
+            part_of(self.probability, part),
+            self.valid[part],
+            part_of(self.novelty, part),
+            part_of(self.embedding, part),
+            self.columns,
+            None if network is None else part_of(network, part),
+            None if inputs is None else part_of(inputs, part),
+        )
 
     @property
     def alone(self) -> "Predictions":
         """What the network says of each sample alone, before the second stage."""
-        return self._before_context or self
-
-    @cached_property
-    def _before_context(self) -> "Predictions | None":
         if self.network_probability is None:
-            return None
+            return self
         return replace(
             self,
             models=tuple(replace(model, context="") for model in self.models),
-            probability=self.network_probability[:],
+            probability=self.network_probability,
             network_probability=None,
             inputs=None,
         )
@@ -227,22 +228,26 @@ class Predictions:
 
     def known_columns(self, part: slice = slice(None)) -> list[tuple[int, RegionClass]]:
         """Numbered columns, less own classes that no model knows: zero would read as a verdict."""
+        rows = slice(*part.indices(len(self.model)))
         return [
             (number, each)
             for number, each in enumerate(self.columns)
-            if each.code in REGIONS or (self.probability[part, number] > 0).any()
+            if each.code in REGIONS
+            or any((self.probability[block, number] > 0).any() for block in blocks(rows))
         ]
 
     @cached_property
     def codes(self) -> Codes:
         """The class of each sample, by its own probabilities."""
-        parts = np.array_split(self.probability, len(self.probability) // _ROWS_AT_ONCE + 1)
-        return np.concatenate([verdicts(part, self.columns) for part in parts])
+        codes = np.empty(len(self.model), np.int8)
+        for part in blocks(slice(0, len(codes))):
+            codes[part] = verdicts(self.probability[part], self.columns)
+        return codes
 
     @cached_property
     def regions(self) -> Floats:
         """(N, 4) probabilities of `REGIONS`, with each own class added to its parent."""
         parents = [column.parent for column in self.columns]
         if parents == list(REGIONS):
-            return self.probability
-        return self.probability @ np.equal.outer(parents, REGIONS).astype(np.float32)
+            return self.probability[:]
+        return self.probability[:] @ np.equal.outer(parents, REGIONS).astype(np.float32)

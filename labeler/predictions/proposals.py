@@ -9,6 +9,7 @@ import numpy as np
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes, Floats, Indices, Mask, runs
 from labeler.classes import IF, MSH, MSP, SW, UNK, UNLABELLED, RegionClass
+from labeler.lazy_rows import Table, part_of
 from labeler.predictions.predictions import LEAST_TOP_PROBABILITY, Predictions
 from labeler.predictions.smoothing import posterior
 
@@ -35,7 +36,7 @@ class Proposals:
 
     codes: Codes
     """`UNLABELLED` where there is no prediction."""
-    doubt: Floats
+    doubt: Table
     """How much of the probability nearby in the same segment goes to other classes."""
     predictions: Predictions
     """What they were made from."""
@@ -50,11 +51,21 @@ class Proposals:
         sides = _sides(_usable(self.predictions, sample.ravel()), self.predictions.columns)
         return _chosen(sides, side.ravel()).reshape(side.shape)
 
-    @property
-    def confident(self) -> Mask:
+    def confident(self, part: slice = slice(None)) -> Mask:
         """Neither doubtful, nor UNK, nor unlike the training data."""
-        novel = self.predictions.novelty > NOVEL_ABOVE
-        return (self.codes >= 0) & (self.doubt < DOUBTFUL_FROM) & ~novel
+        novel = self.predictions.novelty[part] > NOVEL_ABOVE
+        return (self.codes[part] >= 0) & (self.doubt[part] < DOUBTFUL_FROM) & ~novel
+
+    def part(self, part: slice) -> "Proposals":
+        """Those of some whole passes."""
+        first, stop = np.searchsorted(self.transients[:, 0], [part.start, part.stop])
+        return Proposals(
+            self.codes[part],
+            part_of(self.doubt, part),
+            self.predictions.part(part),
+            self.region_codes[part],
+            self.transients[first:stop] - part.start,
+        )
 
 
 def propose(samples: Samples, predictions: Predictions) -> Proposals:
@@ -63,7 +74,7 @@ def propose(samples: Samples, predictions: Predictions) -> Proposals:
     So neither flicker between SW and IF nor a project's own classes can move a boundary.
     """
     codes, doubt = np.empty(len(samples), np.int8), np.empty(len(samples), np.float32)
-    for part in samples.groups_of_passes():
+    for part in samples.groups_of_passes:
         codes[part], doubt[part] = _propose(samples, predictions, part)
     return Proposals(codes, doubt, predictions, codes, np.empty((0, 2), np.intp))
 
@@ -176,10 +187,3 @@ def _mixed(sides: Floats, side: Array, fresh: Mask) -> Mask:
     unclear = (between | (support[near] < _MIXED_BELOW)) & (steps < lengths)
     mixed[near[np.logical_and.accumulate(unclear, axis=2)]] = True
     return mixed
-
-
-def with_holes_filled(chosen: Mask) -> Mask:
-    """Also true in the holes that are too short to be a visit."""
-    first, stop = runs(chosen)
-    hole = (stop - first < SHORTEST_VISIT) & (first > 0) & (stop < len(chosen))
-    return chosen | np.repeat(hole, stop - first)

@@ -1,13 +1,16 @@
 """Editing one spacecraft's labels sample by sample."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
+from labeler import utc
 from labeler.archive.samples import Samples
-from labeler.arrays import Array, Codes, Indices, Mask
+from labeler.arrays import Array, Codes, Indices, Mask, runs
 from labeler.classes import UNLABELLED
 from labeler.labels.intervals import Intervals, Origin, Provenance, covering
+from labeler.lazy_rows import Chosen, LazyRows, blocks
 from labeler.project.history import Edit
 from labeler.project.label_store import LabelStore
 
@@ -17,17 +20,18 @@ class LabelEditor:
 
     def __init__(self, store: LabelStore, probe: int, samples: Samples) -> None:
         self.store, self.probe, self.samples = store, probe, samples
-        self.codes, self.provenance_id = store.at(probe, samples.centre)
-        self._checked = store.checked(self.provenance_id)
+        self.provenance_id = LazyRows(len(samples), partial(_provenance_id, store, probe, samples))
+        self.codes: Codes = np.empty(len(samples), np.int8)
+        self._checked = np.empty(len(samples), bool)
+        self.refresh(probe, utc.EARLIEST, utc.LATEST)
         store.editors.add(self)
 
     def refresh(self, probe: int, start: int, stop: int) -> None:
         """Read the labels of a range again. The store calls this for each change."""
         if probe == self.probe:
-            part = self.samples.touching(start, stop)
-            labels = self.store.at(probe, self.samples.centre[part])
-            self.codes[part], self.provenance_id[part] = labels
-            self._checked[part] = self.store.checked(self.provenance_id[part])
+            for part in blocks(self.samples.touching(start, stop)):
+                self.codes[part], numbers = self.store.at(probe, self.samples.centre[part])
+                self._checked[part] = self.store.checked(numbers)
 
     def origins(self, part: slice = slice(None)) -> Array:
         return self.store.origins(self.provenance_id[part])
@@ -76,8 +80,19 @@ class LabelEditor:
         return np.flatnonzero(differs & ~self.samples.after_gap[after]) + first
 
 
+def _provenance_id(store: LabelStore, probe: int, samples: Samples, rows: Chosen) -> Array:
+    times = samples.centre[rows]
+    if isinstance(rows, slice):
+        return store.at(probe, times)[1]
+    rising, place = np.unique(times, return_inverse=True)
+    return store.at(probe, rising)[1][place]
+
+
 def run_around(codes: Codes, samples: Samples, index: int) -> slice:
     """The run of equal codes around a sample, up to the nearest gaps."""
-    begins = np.flatnonzero((codes != np.roll(codes, 1)) | samples.after_gap)
-    after = int(np.searchsorted(begins, index, side="right"))
-    return slice(int(begins[after - 1]), int(begins[after]) if after < len(begins) else len(codes))
+    starts, stops = samples.stretches
+    number = np.searchsorted(starts, samples.epoch[index], side="right") - 1
+    stretch = samples.within(starts[number], stops[number])
+    first, stop = np.add(runs(codes[stretch]), stretch.start)
+    run = np.searchsorted(first, index, side="right") - 1
+    return slice(int(first[run]), int(stop[run]))

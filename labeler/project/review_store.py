@@ -7,7 +7,7 @@ import numpy as np
 from labeler.archive.samples import Samples
 from labeler.arrays import Array, Codes, Mask, union
 from labeler.classes import UNLABELLED
-from labeler.labels.intervals import Intervals, Origin, Provenance, intervals, labels_at
+from labeler.labels.intervals import Intervals, Origin, Provenance, clipped, intervals, labels_at
 from labeler.project.history import History
 from labeler.project.label_store import LabelStore
 
@@ -39,12 +39,19 @@ class Snapshot:
     skipped: Intervals
 
     def on(self, samples: Samples) -> Marks:
-        codes, number = labels_at(self.labels, samples.centre)
-        checked = self.checked
+        centre, checked = samples.centre[:], self.checked
+        codes, number = labels_at(self.labels, centre)
         bulk = (self.origins == Origin.ACCEPTED) & ~checked
         painted = self.origins == Origin.PAINTED
-        skipped = labels_at(self.skipped, samples.centre)[0] != UNLABELLED
+        skipped = labels_at(self.skipped, centre)[0] != UNLABELLED
         return Marks(codes, checked[number], bulk[number], painted[number], skipped)
+
+    def state(self, start: int, stop: int) -> object:
+        """It stays equal for as long as the marks in a range do."""
+        labels, skipped = (clipped(rows, start, stop) for rows in (self.labels, self.skipped))
+        numbers = labels["provenance_id"]
+        parts = labels, self.origins[numbers], self.checked[numbers], skipped
+        return [each.tobytes() for each in parts]
 
 
 class ReviewStore:

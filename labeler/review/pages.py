@@ -23,32 +23,46 @@ LEAST_PIXELS: Final = 3
 SHORTEST: Final = PIXELS * SAMPLE_NS
 LONGEST: Final = 12 * utc.HOUR
 MOST_VISITS: Final = 24
-_LONGEST_GAP: Final = 30 * utc.MINUTE
 _LEAD: Final = 5 * utc.MINUTE
 """A page ends this long before a visit that it cannot show, so the next shows how that begins."""
 
+RUN: Final = np.dtype([("start", np.int64), ("count", np.int64), ("code", np.int8)])
 VISIT: Final = np.dtype([("start", np.int64), ("length", np.int64)])
 """A run of one class with a class on either side."""
 
 
-def visits_in(samples: Samples, proposed: Codes, marks: Marks) -> list[Array]:
-    """The `VISIT` rows of the proposals, and those of the labels.
+def class_runs(samples: Samples, proposed: Codes, marks: Marks) -> list[Array]:
+    """The `RUN` rows of the proposals, and those of the labels.
 
     Painted labels are left out, so that correcting and checking a page never cuts it anew.
     """
-    labels = np.where(marks.painted, np.int8(UNLABELLED), marks.codes)
-    return [_visits(samples, codes) for codes in (proposed, labels)]
+    both = []
+    for codes in (proposed, np.where(marks.painted, np.int8(UNLABELLED), marks.codes)):
+        first, stop = runs(codes)
+        both.append(rows := np.empty(len(first), RUN))
+        rows["start"], rows["count"], rows["code"] = (
+            samples.epoch[first],
+            stop - first,
+            codes[first],
+        )
+    return both
 
 
-def _visits(samples: Samples, codes: Codes) -> Array:
-    first, stop = runs(codes)
-    before, own, after = codes[first[:-2]], codes[first[1:-1]], codes[first[2:]]
+def visits_in(*pieces: Sequence[Array]) -> list[Array]:
+    """The `VISIT` rows of both, from the `class_runs` of one piece of the samples after another."""
+    return [_visits(np.concatenate(rows)) for rows in zip(*pieces, strict=True)]
+
+
+def _visits(rows: Array) -> Array:
+    first, _ = runs(rows["code"])
+    codes, count = rows["code"][first], np.add.reduceat(rows["count"], first)
+    before, own, after = codes[:-2], codes[1:-1], codes[2:]
     known = (before != UNLABELLED) & (own != UNLABELLED) & (after != UNLABELLED)
     # UNK in a boundary is seen with that, and a stray bad sample needs no look.
-    transient = (before == after) & ((stop - first)[1:-1] >= SHORTEST_VISIT)
+    transient = (before == after) & (count[1:-1] >= SHORTEST_VISIT)
     kept = np.flatnonzero(known & ((own != UNK) | transient)) + 1
     visits = np.empty(len(kept), VISIT)
-    visits["start"], visits["length"] = samples.epoch[first[kept]], (stop - first)[kept] * SAMPLE_NS
+    visits["start"], visits["length"] = rows["start"][first[kept]], count[kept] * SAMPLE_NS
     return visits
 
 
@@ -60,8 +74,7 @@ def cut_pages(
     `kept` is a page that stays one. It only gets shorter, if it now has visits that it would hide.
     """
     whole, fixed = samples.within(*scope), samples.within(*kept or (0, 0))
-    starts, stops = samples.stretches
-    pass_ends = np.append(stops[:-1][starts[1:] - stops[:-1] > _LONGEST_GAP], stops[-1:])
+    pass_ends = samples.passes[1]
     bounds = [first := whole.start]
     while first < whole.stop:
         start = int(samples.epoch[first])

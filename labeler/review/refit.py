@@ -88,7 +88,7 @@ def with_layers(predictions: Predictions, stored: Mapping[str, bytes]) -> Predic
     }
     if not layers:
         return predictions
-    probability, models = predictions.probability.copy(), list(predictions.models)
+    probability, models = np.array(predictions.probability), list(predictions.models)
     codes = [each.code for each in predictions.columns]
     for model, layer in layers.items():
         weights = layer.weights @ np.equal.outer(layer.codes, codes).astype(np.float32)

@@ -1,13 +1,14 @@
 """The spots on a page that deserve a closer look."""
 
 from enum import IntEnum
+from functools import partial
 from typing import Final
 
 import numpy as np
 
 from labeler import utc
 from labeler.archive.samples import Samples
-from labeler.arrays import Array, Codes, Floats, Mask, runs
+from labeler.arrays import Array, Codes, Mask, runs
 from labeler.classes import UNLABELLED
 from labeler.lazy_rows import Table
 from labeler.predictions.proposals import DOUBTFUL_FROM, NOVEL_ABOVE, SHORTEST_VISIT, Proposals
@@ -70,28 +71,35 @@ def sudden_changes(flux: Table) -> Mask:
 
 
 def find_spots(
-    samples: Samples, proposals: Proposals, marks: Marks, sudden: Mask, compared: Codes
+    samples: Samples,
+    proposals: Proposals,
+    marks: Marks,
+    sudden: Mask,
+    compared: Codes,
+    unfamiliar: float,
 ) -> Array:
     """`SPOT` rows in time order. Only another track can put one on checked labels.
 
     `compared` is what that track says where it disagrees, and `UNLABELLED` elsewhere.
+    `unfamiliar` is what `unfamiliar_above` gives.
     """
-    proposed, unchecked = proposals.codes, ~marks.checked
+    proposed, doubt, unchecked = proposals.codes, proposals.doubt[:], ~marks.checked
+    lasting = partial(_lasting, samples.begins_pass)
     shown = np.where(marks.codes == UNLABELLED, proposed, marks.codes)
     reason = np.zeros(len(samples), np.int8)
     explained = samples.after_gap | (shown != np.roll(shown, 1))
     reason[sudden & ~_widened(explained, SHORTEST_VISIT) & (shown >= 0)] = Reason.SUDDEN
-    reason[_lasting((proposals.doubt >= DOUBTFUL_FROM) & (proposed >= 0))] = Reason.DOUBTFUL
-    reason[_lasting(_unfamiliar(proposals.predictions.novelty))] = Reason.UNFAMILIAR
+    reason[lasting((doubt >= DOUBTFUL_FROM) & (proposed >= 0))] = Reason.DOUBTFUL
+    reason[lasting(proposals.predictions.novelty[:] > unfamiliar)] = Reason.UNFAMILIAR
     reason = _joined(reason * unchecked, samples) * unchecked
 
-    differs = _lasting(unchecked & (proposed >= 0) & (shown != proposed))
+    differs = lasting(unchecked & (proposed >= 0) & (shown != proposed))
     disputed = compared != UNLABELLED
     reason[marks.skipped & unchecked] = Reason.SKIPPED
     reason[differs] = Reason.DISAGREEMENT
     reason[disputed] = Reason.COMPARED
     other = np.where(disputed, compared, np.where(differs, proposed, np.int8(UNLABELLED)))
-    doubt = np.fmax(proposals.doubt, _LEAST_DOUBT)
+    doubt = np.fmax(doubt, _LEAST_DOUBT)
     doubt[differs | disputed] = 1
 
     first, stop = runs(reason, samples.after_gap | (other != np.roll(other, 1)))
@@ -108,15 +116,16 @@ def around(start: int, stop: int) -> tuple[int, int]:
     return start - margin, stop + margin
 
 
-def _unfamiliar(novelty: Floats) -> Mask:
+def unfamiliar_above(novelty: Table) -> float:
     """A model trained on widely varied data finds little new, so its outliers count too."""
-    known = novelty[::16][~np.isnan(novelty[::16])]
+    some = novelty[::16]
+    known = some[~np.isnan(some)]
     usual = np.median(known) if len(known) else 0
-    return np.asarray(novelty > np.clip(2 * usual, NOVEL_ABOVE / 2, NOVEL_ABOVE))
+    return float(np.clip(2 * usual, NOVEL_ABOVE / 2, NOVEL_ABOVE))
 
 
-def _lasting(chosen: Mask) -> Mask:
-    first, stop = runs(chosen)
+def _lasting(begins_pass: Mask, chosen: Mask) -> Mask:
+    first, stop = runs(chosen, begins_pass)
     return chosen & np.repeat(stop - first >= _LEAST_RUN, stop - first)
 
 

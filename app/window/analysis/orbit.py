@@ -38,7 +38,7 @@ def on_plane(position_re: Array, plane: str) -> Array:
 
 def _trace(timeline: Timeline, plane: str) -> tuple[Points | None, Array]:
     """The samples that have a position, and the whole path, which goes on between them."""
-    position = timeline.field.position_re(timeline.samples.centre)
+    position = timeline.field.position_re(timeline.samples.centre[:])
     known = np.flatnonzero(np.isfinite(position[:, 0]))
     times = timeline.field.position_epoch
     if len(times):  # Even steps have no position in a gap, which breaks the line there.

@@ -10,7 +10,7 @@ from app.window.state.session import Session
 from labeler.arrays import Epochs, Indices
 from labeler.crossings.events import grouped, related
 from labeler.crossings.records import Item, Search
-from labeler.review.project_crossings import prepare_search
+from labeler.review.project_crossings import ProjectSearch
 
 
 class CrossingState(QObject):
@@ -22,7 +22,8 @@ class CrossingState(QObject):
         self.shortest_visit = 0
         self.folded = False
         """Whether the list and the keys go by events."""
-        self._probe, self._thread = session.probe, session.background()
+        self._probe, self._thread = session.probe, session.background(unasked=True)
+        self._searching: ProjectSearch | None = None
         self._take(Search())
         review.proposals_changed.connect(self.update)
         session.history_moved.connect(self.update)
@@ -62,8 +63,11 @@ class CrossingState(QObject):
 
     def _work(self) -> Callable[[], Search] | None:
         if not (proposals := self._review.proposals):
+            self._searching = None
             return None
-        search = prepare_search(self._session.timeline, proposals, self._session.project)
+        if not (self._searching and self._searching.serves(proposals)):
+            self._searching = ProjectSearch(self._session.timeline, proposals)
+        search = self._searching.prepare(self._session.project)
         shortest = self.shortest_visit
         return lambda: related(search(), shortest_visit=shortest)
 

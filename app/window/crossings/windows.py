@@ -140,7 +140,7 @@ class WindowEditor:
         samples = self._session.samples
         part = samples.within(start, stop)
         first = max(part.start, int(np.searchsorted(samples.epoch, room[0])))
-        last = min(part.stop, int(np.searchsorted(samples.stop, room[1], "right")))
+        last = min(part.stop, int(samples.ended_by(np.array(room))[1]))
         return samples.span(slice(first, last)) if last - first >= 2 else None
 
     def store(self, crossing: Crossing, side: int, span: Span) -> None:

@@ -109,6 +109,12 @@ class Readout(QWidget):
             return "No prediction"
         if not predictions.valid[sample]:
             return "No valid data (UNK)"
+        with self._session.unless_predictions_are_lost():
+            return self._source(sample)
+        return "No prediction"
+
+    def _source(self, sample: int) -> str:
+        predictions = self._session.predictions
         network = predictions.network_probability
         own = predictions.probability[sample]
         both = np.stack([own if network is None else network[sample], own])
@@ -122,7 +128,7 @@ class Readout(QWidget):
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         row = QRectF(_MARGIN, _MARGIN / 2, self.width() - 2 * _MARGIN, self._line)
-        with QPainter(self) as painter:
+        with QPainter(self) as painter, self._session.unless_predictions_are_lost():
             painter.setFont(theme.small_font())
             metrics = painter.fontMetrics()
             for left, right in self.lines()[: 1 if self._brief else None]:

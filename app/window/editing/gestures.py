@@ -186,7 +186,7 @@ class Gestures(QObject):
         return part, self._labelling.code
 
     def _edge_ends(self, drag: _Drag) -> tuple[int, int]:
-        edge, to = np.searchsorted(self._session.samples.centre, [drag.first, drag.last])
+        edge, to = self._session.samples.centred_before(np.array([drag.first, drag.last]))
         return int(edge), int(to)
 
     def _release(self, event: QMouseEvent) -> None:

@@ -42,7 +42,7 @@ class ReferenceTrack(BandTrack):
 
     def _lay(self) -> None:
         rows = self.reference.intervals_in(self.session.classes)
-        self.show_codes(labels_at(rows, self.session.samples.centre)[0])
+        self.show_codes(labels_at(rows, self.session.samples.centre[:])[0])
 
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         super().draw(painter, rect, frame)

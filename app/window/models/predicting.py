@@ -157,7 +157,8 @@ class Predicting(QObject):
 
     def _near_view(self) -> Span:
         session, view = self._session, self._session.viewport
-        ahead = session.samples.stop[session.visible.stop :][:_BATCH]
+        first = session.visible.stop
+        ahead = session.samples.stop[first : first + _BATCH]
         return view.start, int(ahead[-1]) if len(ahead) else view.stop
 
     def _is_far_behind(self) -> bool:

@@ -40,7 +40,9 @@ class ProposalTrack(BandTrack):
         if sample is None or not proposals or (model := proposals.predictions.model[sample]) < 0:
             return ""
         name = proposals.predictions.models[model]
-        return f"Proposed by {name}, with {proposals.doubt[sample]:.0%} doubt"
+        with self.session.unless_predictions_are_lost():
+            return f"Proposed by {name}, with {float(proposals.doubt[sample]):.0%} doubt"
+        return ""
 
 
 class Accepting:

@@ -107,7 +107,7 @@ class ReviewController(QObject):
         """From the labels as they are now, because an assessment lags behind an edit."""
         session, pages, rows = self._session, self.pages, self._review.disagreements
         first, stop, begin, end = (
-            np.searchsorted(session.samples.centre, each[edge])
+            session.samples.centred_before(each[edge])
             for each in (pages, rows)
             for edge in ("start", "stop")
         )

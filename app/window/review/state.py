@@ -7,16 +7,12 @@ from PyQt6.QtCore import QObject, pyqtSignal
 
 from app.window.state.background import single_shot
 from app.window.state.session import Session
-from classifier.prediction.by_day import LostPredictions
 from labeler.arrays import Array
 from labeler.labels.intervals import INTERVAL, Intervals, without
 from labeler.predictions.proposals import Proposals
-from labeler.project.review_store import Marks
-from labeler.review.assessment import Assessor, Basis
-from labeler.review.pages import visits_in
+from labeler.review.assessment import Assessment, Assessor, Basis
 from labeler.review.spots import SPOT
 
-_Assessment = tuple[Proposals, Marks, Array, list[Array]]
 MODEL_TRACK: Final = "The model"
 AUDIT_TRACK: Final = "The audit"
 
@@ -34,8 +30,7 @@ class Review(QObject):
         super().__init__(session)
         self._session = session
         self.proposals: Proposals | None = None
-        self.marks: Marks | None = None
-        """Both are on the session's samples, and None for a moment after those change."""
+        """They are on the session's samples, and None for a moment after those change."""
         self.spots: Array = np.empty(0, SPOT)
         self.visits: list[Array] = []
         """What pages are cut by."""
@@ -45,7 +40,8 @@ class Review(QObject):
         """Labels whose provenance has this number or a later one settle a disagreement."""
         self.assessor = Assessor(session.timeline)
         self._probe = session.probe
-        self._thread, self._soon = session.background(), single_shot(session, self._assess)
+        self._thread = session.background(unasked=True)
+        self._soon = single_shot(session, self._assess)
         session.timeline_changed.connect(self._forget)
         session.labels_changed.connect(self.update)
         session.history_moved.connect(self.update)
@@ -91,7 +87,7 @@ class Review(QObject):
     def _forget(self) -> None:
         self._thread.drop()
         self.assessor = Assessor(self._session.timeline)
-        self.proposals = self.marks = None
+        self.proposals = None
         if self._probe != self._session.probe:
             self._probe = self._session.probe
             self.spots, self.visits = self.spots[:0], []
@@ -100,29 +96,14 @@ class Review(QObject):
 
     def _assess(self) -> None:
         session, project, assessor = self._session, self._session.project, self.assessor
-        timeline, basis = session.timeline, self.basis
-        snapshot = project.review.snapshot(project.labels, session.probe)
+        basis, snapshot = self.basis, project.review.snapshot(project.labels, session.probe)
         compared = self.disagreements
 
-        def work() -> _Assessment | None:
-            try:
-                proposals = assessor.proposals(basis)
-            except LostPredictions:  # An applied layer needs embeddings that the cache has lost.
-                return None
-            _ = basis.predictions.codes  # Worked out here, rather than in the window's thread.
-            marks = snapshot.on(timeline.samples)
-            spots = assessor.spots(proposals, marks, compared)
-            visits = visits_in(timeline.samples, proposals.codes, marks)
-            return proposals, marks, spots, visits
+        self._thread.submit(lambda: assessor.assess(basis, snapshot, compared), self._take)
 
-        self._thread.submit(work, self._take)
-
-    def _take(self, result: _Assessment | None) -> None:
-        if not result:
-            self._session.refresh()
-            return
+    def _take(self, result: Assessment) -> None:
         before = self.proposals
-        self.proposals, self.marks, self.spots, self.visits = result
+        self.proposals, self.spots, self.visits = result.proposals, result.spots, result.visits
         if self.proposals is not before:
             self.proposals_changed.emit()
         self.assessed.emit()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
 
 from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
@@ -17,8 +18,12 @@ class Background(QObject):
 
     _finished = pyqtSignal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(
+        self, parent: QObject, guard: Callable[[], AbstractContextManager[None]] = nullcontext
+    ) -> None:
+        """Results and errors are delivered inside `guard`."""
         super().__init__(parent)
+        self._guard = guard
         self._thread = ThreadPoolExecutor(1)
         self._waiting: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
         self._then: Callable[[Any], object] | None = None
@@ -44,7 +49,8 @@ class Background(QObject):
         then, self.busy = self._then, False
         self._start_next()
         if then:
-            then(future.result())
+            with self._guard():
+                then(future.result())
 
     def close(self) -> None:
         self._closed = True

@@ -3,6 +3,7 @@
 import numpy as np
 
 from labeler import utc
+from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
 from labeler.arrays import Array, runs, union
 from labeler.panels.catalogue import Limits
@@ -25,7 +26,7 @@ class DataDetail:
         starts, stops = union(starts, stops + gap)
         self.groups = starts, stops - gap
         """Starts and stops of the data, with the gaps that are short beside them closed."""
-        _ = samples.centre  # Worked out here, rather than in the window's thread.
+        _ = samples.bins  # Worked out here, rather than in the window's thread.
 
     def spectrogram(
         self, columns: Columns, height: int, limits_ev: Limits = ENERGY_LIMITS
@@ -35,9 +36,10 @@ class DataDetail:
 
 
 class PredictionDetail:
-    def __init__(self, predictions: Predictions) -> None:
+    def __init__(self, samples: Samples, predictions: Predictions) -> None:
         self.predictions = predictions
-        self.means = MeanProbabilities(predictions)
+        self.means = MeanProbabilities(samples, predictions)
+        _ = self.means.sums.bins
         self.known = predictions.known_columns()
         first, _ = runs(predictions.model)
         first = first[predictions.model[first] >= 0]

@@ -47,36 +47,33 @@ def _slot_of(source: Source) -> object:
     return type(source), file.probe, file.rate, file.start
 
 
+def _failed(summary: Summary | None) -> bool:
+    return bool(summary and summary.io_failed)
+
+
 class Loader:
-    """Remembers what it has read, so that each load costs little more than its news."""
+    """Remembers what it has joined, so that a load with no news costs little."""
 
     def __init__(self) -> None:
         self._archive = scan([])
-        self._summaries: dict[Source, Summary] = {}
+        self._summaries: dict[Source, Summary | None] = {}
+        """Those that are shown. Once all are joined, what the cache has is None."""
         self._choices: dict[str, Choice] = {}
         self._joined: object = None
         self._joined_parts: object = None
         self.data = DataDetail(join(1, {}))
-        self.predicted = PredictionDetail(Predictions.on(self.data.timeline.samples))
+        samples = self.data.timeline.samples
+        self.predicted = PredictionDetail(samples, Predictions.on(samples))
 
     def load(self, wanted: Wanted) -> Loaded:
         if wanted.rescan:
             self._archive = scan(wanted.roots)
-            self._summaries = {s: kept for s, kept in self._summaries.items() if not kept.io_failed}
+            self._summaries = {s: kept for s, kept in self._summaries.items() if not _failed(kept)}
         probes = self._archive.probes
         probe = wanted.probe if wanted.probe in probes else next(iter(probes), wanted.probe or 1)
         sources = sources_of(self._archive.select(probe))
         ready = {s for s in sources if s in self._summaries or wanted.indexed or is_cached(s)}
-        # A slot that gains a file keeps showing what it had, until it has been read again.
-        before = {_slot_of(source): source for source in self._summaries}
-        shown = (source if source in ready else before.get(_slot_of(source)) for source in sources)
-        self._summaries = {s: self._summaries.get(s) or summarise(s) for s in shown if s}
-        problems, unused = self._archive.problems, self._archive.unused
-        read = [(source, summary.io_failed) for source, summary in self._summaries.items()]
-        joined = probe, read, problems, unused, wanted.simulated
-        if joined != self._joined:
-            timeline = join(probe, self._summaries, problems, wanted.simulated, unused)
-            self.data, self._joined = DataDetail(timeline), joined
+        self._join_data(probe, sources, ready, wanted.simulated)
         choice, error = None, ""
         try:
             choice = self._choice(wanted)
@@ -85,6 +82,34 @@ class Loader:
         self._join_predictions(self.data.timeline, choice, wanted.classes)
         unread = len(sources) - len(ready)
         return Loaded(probes, self.data, self.predicted, choice, error, unread)
+
+    def _join_data(
+        self, probe: int, sources: list[Source], ready: set[Source], simulated: bool | None
+    ) -> None:
+        known = self._summaries
+        # A slot that gains a file keeps showing what it had, until it has been read again.
+        before = {_slot_of(source): source for source in known}
+        shown = (source if source in ready else before.get(_slot_of(source)) for source in sources)
+        self._summaries = held = {s: known[s] if s in known else summarise(s) for s in shown if s}
+        problems, unused = self._archive.problems, self._archive.unused
+        joined = (
+            probe,
+            [(s, _failed(kept)) for s, kept in held.items()],
+            problems,
+            unused,
+            simulated,
+        )
+        if joined != self._joined:
+            summaries = {source: kept or summarise(source) for source, kept in held.items()}
+            timeline = join(probe, summaries, problems, simulated, unused)
+            self.data, self._joined = DataDetail(timeline), joined
+            held |= summaries
+        if len(ready) == len(sources):
+            held |= {
+                s: None
+                for s, kept in held.items()
+                if kept and not (kept.io_failed or kept.uncached)
+            }
 
     def _choice(self, wanted: Wanted) -> Choice:
         if wanted.model not in self._choices:
@@ -99,12 +124,9 @@ class Loader:
         pairs = predicted_pairs(timeline, choice) if choice else []
         while (joined_parts := (self._joined, pairs, choice, classes)) != self._joined_parts:
             try:
-                predictions = (
-                    predictions_by_day(timeline, pairs, choice, classes)
-                    if choice
-                    else Predictions.on(timeline.samples, classes=classes)
-                )
+                predictions = predictions_by_day(timeline, pairs, choice, classes)
+                predicted = PredictionDetail(timeline.samples, predictions)
             except LostPredictions as error:
                 pairs = [pair for pair in pairs if pair not in error.lost]
             else:
-                self.predicted, self._joined_parts = PredictionDetail(predictions), joined_parts
+                self.predicted, self._joined_parts = predicted, joined_parts

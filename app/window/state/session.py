@@ -1,7 +1,8 @@
 """One open project: what the window's parts share, and the signals that keep them in step."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
@@ -13,6 +14,7 @@ from app.window.state.loader import Loaded, Loader, Wanted
 from app.window.state.view_state import ViewState
 from app.window.state.viewport import Viewport
 from classifier.models.catalogue import Choice, chosen_name
+from classifier.prediction.by_day import LostPredictions
 from labeler.archive.samples import Samples
 from labeler.archive.timeline import Timeline
 from labeler.errors import Problem
@@ -120,9 +122,20 @@ class Session(QObject):
         put_off = any(timer.isActive() and timer.isSingleShot() for timer in timers)
         return threads or put_off or bool(self.jobs.running)
 
-    def background(self) -> Background:
-        """A thread of one's own, which ends with the session."""
-        return Background(self)
+    def background(self, *, unasked: bool = False) -> Background:
+        """A thread of one's own, which ends with the session.
+
+        Work that nobody asked for says nothing if the cache has lost its predictions.
+        """
+        return Background(self, self.unless_predictions_are_lost if unasked else nullcontext)
+
+    @contextmanager
+    def unless_predictions_are_lost(self) -> Iterator[None]:
+        """Predictions are read from the cache. If it has lost them, skip the rest and reload."""
+        try:
+            yield
+        except LostPredictions:
+            self.refresh_soon()
 
     def _announce(self, edit: Edit, done: bool) -> None:
         if self.classes != self.project.classes:  # An import may bring its own.

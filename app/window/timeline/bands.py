@@ -18,8 +18,6 @@ from labeler.panels.columns import Columns
 from labeler.panels.pyramid import Pyramid
 from labeler.project.label_editor import run_around
 
-_PLAIN_BIT = np.uint32(1 << 31)
-
 
 class Bands:
     """A bit for each class, so that a column knows every class in it, however brief."""
@@ -27,11 +25,13 @@ class Bands:
     def __init__(self, classes: Sequence[RegionClass], codes: Codes, hatched: Mask | None = None):
         self.classes = classes
         self._bit = {each.code: 1 << position for position, each in enumerate(classes)}
+        self._plain = np.min_scalar_type(1 << len(classes)).type(1 << len(classes))
         self._pyramid = Pyramid(self._bits(codes, hatched), np.bitwise_or)
 
     def _bits(self, codes: Codes, hatched: Mask | None) -> Array:
-        bits = map_codes(codes, self._bit, 0, np.uint32)
-        return bits | (_PLAIN_BIT if hatched is None else ~hatched * _PLAIN_BIT)
+        bits = map_codes(codes, self._bit, 0, type(self._plain))
+        bits |= self._plain if hatched is None else ~hatched * self._plain
+        return bits
 
     def update(self, part: slice, codes: Codes, hatched: Mask | None = None) -> None:
         self._pyramid.update(part, self._bits(codes, hatched))
@@ -40,7 +40,7 @@ class Bands:
         """Classes that share a column share its height. Returns each column's class bits."""
         height, count = max(round(rect.height() * scale), 1), len(self.classes)
         marks = self._pyramid.over(columns.first, columns.last)
-        bits = marks & ~_PLAIN_BIT
+        bits = marks & ~self._plain
         distinct, index = np.unique(bits, return_inverse=True)
         patterns = np.ones((height, len(distinct)), np.uint8)
         for number, mixture in enumerate(distinct.tolist()):
@@ -49,7 +49,7 @@ class Bands:
         image = patterns[:, index] * columns.filled
         diagonal = np.arange(height, dtype=np.int16)[:, None] + np.arange(len(bits), dtype=np.int16)
         stripes = diagonal % round(7 * scale) < round(2 * scale)
-        image += (stripes & (bits > 0) & (marks < _PLAIN_BIT)) * np.uint8(count)
+        image += (stripes & (bits > 0) & (marks < self._plain)) * np.uint8(count)
         colours = [QColor(each.colour) for each in self.classes]
         paler = [theme.translucent(colour, 0.55) for colour in colours]
         palette = [colour.rgba() for colour in (theme.grid(), *colours, *paler)]
@@ -139,7 +139,7 @@ class LabelTrack(BandTrack):
         sample, editor = self.session.samples.at(time), self.session.editor
         if sample is None or editor.codes[sample] == UNLABELLED:
             return ""
-        provenance = editor.store.provenance[editor.provenance_id[sample]]
+        provenance = editor.store.provenance[int(editor.provenance_id[sample])]
         source = f" from {provenance.source}" if provenance.source else ""
         when = provenance.made_at.replace("T", " ")
         origin = f"{provenance.origin.name.capitalize()}{source} by {provenance.author}, {when} UTC"

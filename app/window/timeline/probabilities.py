@@ -1,5 +1,6 @@
 """The model's probabilities, stacked in the class colours."""
 
+import numpy as np
 from PyQt6.QtCore import QLineF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen
 
@@ -32,13 +33,16 @@ class ProbabilityTrack(PanelTrack):
     def _means(self) -> MeanProbabilities:
         if not self.spec.network_alone:
             return self.session.predicted.means
-        self._network = self._network or MeanProbabilities(self.session.predictions.alone)
+        samples, predictions = self.session.samples, self.session.predictions
+        self._network = self._network or MeanProbabilities(samples, predictions.alone)
         return self._network
 
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         # Predictions fill in as a person pages on, so the panel stays open once there are any.
         self.set_empty(not self.session.predictions.models)
-        fractions = self._means().over(frame)
+        fractions = np.zeros((0, 0), np.float32)
+        with self.session.unless_predictions_are_lost():
+            fractions = self._means().over(frame)
         self.set_scale(Scale(0, 1) if fractions.any() else None, painter, rect)
         if not fractions.any():
             if frame.filled.any():
@@ -83,5 +87,7 @@ class ProbabilityTrack(PanelTrack):
             predictions = predictions.alone
         if sample is None or predictions.model[sample] < 0:
             return ""
-        inputs = 0 if predictions.inputs is None else int(predictions.inputs[sample])
+        inputs = 0
+        with self.session.unless_predictions_are_lost():
+            inputs = 0 if predictions.inputs is None else int(predictions.inputs[sample])
         return f"Model: {predictions.models[predictions.model[sample]].with_inputs(inputs)}"

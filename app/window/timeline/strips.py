@@ -1,5 +1,7 @@
 """Strips that say where burst data exist, and what the instrument flagged."""
 
+from functools import partial
+
 import numpy as np
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor, QPainter
@@ -12,7 +14,7 @@ from app.window.widgets import theme
 from app.window.widgets.text import draw_notice
 from labeler.archive.flags import DAMAGING, REPORTED, meanings
 from labeler.arrays import Array, Mask
-from labeler.panels.pyramid import Pyramid
+from labeler.panels.binned import Binned, reduced
 
 _ALARM = "#d62728"
 
@@ -53,7 +55,7 @@ class FlagTrack(Track):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "FPI flags")
-        self._raised: Pyramid | None = None
+        self._raised: Binned | None = None
         session.timeline_changed.connect(self._forget)
         self.visibleChanged.connect(self._forget)
 
@@ -61,8 +63,9 @@ class FlagTrack(Track):
         self._raised = None
 
     def _by_column(self, frame: Frame) -> Array:
-        self._raised = self._raised or Pyramid(self.session.timeline.flags, np.bitwise_or)
-        return self._raised.over(frame.first, frame.last)
+        timeline, either = self.session.timeline, partial(reduced, np.bitwise_or)
+        self._raised = self._raised or Binned(timeline.samples, timeline.flags, either)
+        return self._raised.over(frame)
 
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
         flags = self._by_column(frame)

@@ -12,7 +12,7 @@ from labeler import utc
 from labeler.archive.cdf import MAX_RECORDS, CdfFile
 from labeler.archive.files import Archive, DataFile
 from labeler.archive.samples import Samples
-from labeler.arrays import Array, Codes, Epochs, containing, runs
+from labeler.arrays import Array, Codes, Epochs, runs
 from labeler.classes import DEFAULT_CLASSES, REGIONS, TOKENS, UNK, UNLABELLED, parent_regions
 from labeler.errors import LabelerError
 from labeler.exchange.contents import Contents, SampleLabels
@@ -82,7 +82,7 @@ def _blocks(table: LabelTable) -> list[Block]:
         except LabelerError:
             with CdfFile(slot.files[-1].path) as cdf:
                 epoch = cdf.epochs()
-        codes = regions[containing(samples.epoch, samples.stop, epoch + SAMPLE_NS // 2)]
+        codes = regions[samples.holding(epoch + SAMPLE_NS // 2)]
         if (codes != UNLABELLED).any():
             blocks.append((file, epoch, codes))
     if not blocks:

@@ -180,10 +180,10 @@ def test_flags_are_the_files_own_and_each_product_has_its_meanings(real_data, bu
     [path] = (real_data / "archive").rglob("*dis-moms_2015101716*")
     stored = cdflib.CDF(path).varget("mms1_dis_errorflags_fast")
     assert stored.any()
-    assert (load_timeline(scan([path]), 1).flags ^ flags.REPORTED).tolist() == stored.tolist()
+    assert (load_timeline(scan([path]), 1).flags[:] ^ flags.REPORTED).tolist() == stored.tolist()
     assert flags.meanings(int(burst.flags[0])) == ["dis-dist bit 1: saturation"]
     assert flags.meanings(4 | 4 << flags.DIST_SHIFT) == [
         "dis-moms bit 2: spacecraft potential above 20 V",
         "dis-dist bit 2: compression error",
     ]
-    assert not load_timeline(scan([real_data / "passes" / "2019-01-05"]), 1).flags.any()
+    assert not load_timeline(scan([real_data / "passes" / "2019-01-05"]), 1).flags[:].any()

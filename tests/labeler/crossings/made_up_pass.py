@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from labeler.archive.field_means import FieldMeans
 from labeler.classes import IF, MSH, MSP, SW, UNK
 from labeler.crossings.events import related
 from labeler.crossings.observed import Observed
@@ -32,11 +31,6 @@ def made_up(*segments, gap_before=None, gsm=False, position=(12, -0.797, 0), bur
     samples = samples_of(len(codes), gap_before)
     flux = np.exp(-0.5 * np.square((np.arange(32) - 18) / width[:, None]))
     flux *= (density / (flux / np.sqrt(ENERGY)).sum(axis=1))[:, None]
-
-    def means(epoch):
-        vectors = field[np.searchsorted(samples.epoch, epoch)].astype(np.float32)
-        return FieldMeans(vectors, np.linalg.norm(vectors, axis=1), np.full(len(epoch), gsm))
-
     observed = Observed(
         1,
         samples,
@@ -45,9 +39,8 @@ def made_up(*segments, gap_before=None, gsm=False, position=(12, -0.797, 0), bur
         flux.astype(np.float32),
         np.column_stack([density, velocity, 10 * width, 10 * width]).astype(np.float32),
         np.zeros(len(codes), bool),
-        SimpleNamespace(
-            files=["made up"], means=means, position_re=lambda t: np.tile(position, (len(t), 1))
-        ),
+        np.column_stack([field, np.linalg.norm(field, axis=1), [gsm] * len(field)]).astype("f4"),
+        SimpleNamespace(files=["made up"], position_re=lambda t: np.tile(position, (len(t), 1))),
         tuple(np.array(edge, np.int64) for edge in burst),
         simulated=True,
     )

@@ -54,7 +54,7 @@ def test_perigee_does_not_flatten_an_orbit_but_can_be_looked_at(located):
 def test_a_single_curve_keeps_a_spike_in_its_range_and_not_in_its_median():
     values = np.ones(1000, np.float32)
     values[[503, 700]] = 90, np.nan
-    low, high = curves.RowCurves(SAMPLES, values).envelope(COLUMNS)
+    low, high = curves.RowCurves(SAMPLES, values[:, None]).envelope(COLUMNS)
     assert np.flatnonzero(high[:, 0] == 90).tolist() == [50]
     assert (low == 1).all()
     assert (high[:, 1] == 1).all()
@@ -65,8 +65,9 @@ def test_curves_are_the_same_in_pieces_and_from_the_cache_as_whole(predicted_pas
     monkeypatch.setattr(utc, "DAY", 3 * utc.MINUTE)
     curves.curves_of(CURVES, timeline)
     made = curves.curves_of(CURVES, timeline)
-    whole = Plasma(timeline.samples.epoch, timeline.moments[:], timeline.field)
+    means = timeline.field.means(epoch := timeline.samples.epoch)
+    whole = Plasma(epoch, timeline.moments[:], np.column_stack([*vars(means).values()]))
     for panel in CURVES[1:]:
         values = panel.values(whole)
         assert np.isfinite(values).any()
-        np.testing.assert_array_equal(made[panel.name].values.squeeze(), values)
+        np.testing.assert_array_equal(made[panel.name].values[:].squeeze(), values)

@@ -25,8 +25,9 @@ def test_groups_of_passes_give_what_the_whole_gives(monkeypatch):
     number = np.arange(len(predictions.model))
     passes = Samples(number * SAMPLE_NS + number // 700 * utc.HOUR)
     whole = propose(passes, predictions)
-    monkeypatch.setattr("labeler.archive.samples._GROUP_SAMPLES", 1000)
-    assert len(passes.groups_of_passes()) > 2
+    monkeypatch.setattr("labeler.archive.samples._GROUP_LENGTH", 3 * utc.HOUR)
+    passes = Samples(passes.epoch)
+    assert len(passes.groups_of_passes) > 2
     grouped = propose(passes, predictions)
     assert np.array_equal(grouped.codes, whole.codes)
     assert grouped.doubt == pytest.approx(whole.doubt)

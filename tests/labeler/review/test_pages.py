@@ -16,8 +16,8 @@ from labeler.labels.intervals import Origin, Provenance, intervals
 from labeler.predictions.proposals import propose
 from labeler.project.label_editor import LabelEditor
 from labeler.project.project import Project
-from labeler.review.pages import LEAST_PIXELS, PIXELS, cut_pages, visits_in
-from labeler.review.spots import Reason, find_spots, sudden_changes
+from labeler.review.pages import LEAST_PIXELS, PIXELS, class_runs, cut_pages, visits_in
+from labeler.review.spots import Reason, find_spots, sudden_changes, unfamiliar_above
 from tests.made_up import MODEL, START, acceptor, painted, predicted, samples_of, spelled
 
 SEGMENTS = st.lists(
@@ -34,7 +34,7 @@ def project(tmp_path):
 
 
 def cut(samples, codes, marks=None, **limits):
-    visits = visits_in(samples, codes, marks or painted(len(codes)))
+    visits = visits_in(class_runs(samples, codes, marks or painted(len(codes))))
     return cut_pages(samples, visits, **limits).tolist()
 
 
@@ -96,7 +96,9 @@ def test_spots_mark_doubt_novelty_missed_visits_skips_and_disagreements():
     skipped[6000:6010] = skipped[7000:7010] = True
     compared[7100:7110] = MSP
     basis = samples, propose(samples, predictions), replace(marks, skipped=skipped)
-    spots = find_spots(*basis, sudden_changes(flux), compared)
+    spots = find_spots(
+        *basis, sudden_changes(flux), compared, unfamiliar_above(predictions.novelty)
+    )
     expected = {
         Reason.DOUBTFUL: (1000, 1100),
         Reason.UNFAMILIAR: (2000, 2020),

@@ -11,7 +11,7 @@ KEYS = (
 
 def test_any_run_of_keys_can_be_undone_whole(open_window, predicted_pass, qtbot):
     person, chance = open_window(predicted_pass[0]), random.Random(4)
-    session, review = person.session, person.window.review.state
+    session = person.session
     class_table.add(session.project, "Plasma sheet", MSP)
     session.reload_classes()
     person.wait()
@@ -28,7 +28,7 @@ def test_any_run_of_keys_can_be_undone_whole(open_window, predicted_pass, qtbot)
     assert steps > 10
     assert (session.editor.codes == UNLABELLED).all()
     assert not session.project.verdicts.of(1)
-    assert not review.marks.checked.any()
+    assert not person.window.review.controller.pages["checked"].any()
 
 
 def test_the_keys_do_no_harm_before_anything_is_predicted(open_window, simulated_pass):
