@@ -1,8 +1,7 @@
 """Classifying an archive a month at a time, so that memory does not grow with the range."""
 
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import compress, pairwise
 
@@ -10,12 +9,13 @@ import numpy as np
 
 from classifier.models.catalogue import Choice, choose
 from classifier.models.evidence import REACH
+from classifier.prediction.field_reader import field_reader
 from classifier.prediction.files import Outcome, SlotPredictor, predict_here, problems_of
 from classifier.prediction.joining import joined_predictions
 from labeler import utc
 from labeler.archive.files import Archive, DataFile, IonSlot
 from labeler.archive.samples import Samples, merge_epochs
-from labeler.archive.summaries import Source, Summary, field_summary
+from labeler.archive.summaries import Source, Summary
 from labeler.archive.timeline import Timeline, join, mixing
 from labeler.arrays import union
 from labeler.classes import DEFAULT_CLASSES, RegionClass
@@ -119,12 +119,12 @@ class Batch:
         needed = [self.needed(month) for month in self.months]
         slots = [slot for files in needed for slot in files.ion_slots]
         done = 0
-        with closing(predict(slots, self.choice)) as predicted, _field_reader() as reader:
+        with (
+            field_reader(file for files in needed for file in files.field_files) as read_field,
+            closing(predict(slots, self.choice)) as predicted,
+        ):
             for month, files in zip(self.months, needed, strict=True):
-                fields = {
-                    f: reader.submit(field_summary, f, keep_vectors=False)
-                    for f in files.field_files
-                }
+                fields = {file: read_field(file) for file in files.field_files}
                 outcomes = []
                 for slot in files.ion_slots:
                     progress(done / len(slots), slot.files[0].path.name)
@@ -160,16 +160,6 @@ class Batch:
         predictions = joined_predictions(samples, parts, fgm.field, self.choice, self.classes)
         problems += fgm.archive.problems
         return Classified(month, samples, predictions, [*files, *fgm.archive.files], problems)
-
-
-@contextmanager
-def _field_reader() -> Iterator[ThreadPoolExecutor]:
-    """A thread that reads the field while the network loads and runs."""
-    reader = ThreadPoolExecutor(1)
-    try:
-        yield reader
-    finally:
-        reader.shutdown(cancel_futures=True)
 
 
 def _check_usable(slots: list[IonSlot], choice: Choice) -> None:

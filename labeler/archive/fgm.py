@@ -38,15 +38,18 @@ def read_field(file: DataFile) -> FieldRecords:
         cdf.check_shape(variable, (4,))
         field = cdf.measurements(variable)
         epoch, records, problems = usable_records(cdf, file, len(field))
-        good = np.isfinite(field @ np.ones(4, np.float32))
+        good = np.ones(len(field), bool)
+        good[np.flatnonzero(~np.isfinite(field)) // 4] = False
         if name("flag") in cdf:
             cdf.check_shape(name("flag"), ())
             flags = cdf.read(name("flag"))[: len(good)]
             good[: len(flags)] &= flags == 0
-        keep = good[records]
+        if problems or not good.all():  # Otherwise every record is used, and in its own order.
+            keep = good[records]
+            epoch, field = epoch[keep], field.take(records[keep], axis=0)
         return FieldRecords(
-            epoch[keep],
-            field.take(records[keep], axis=0),
+            epoch,
+            field,
             frames[variable].upper(),
             *_position(cdf, name("r_gse")),
             cdf.simulated,

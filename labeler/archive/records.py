@@ -24,8 +24,8 @@ def usable_records(cdf: CdfFile, file: DataFile, count: int) -> tuple[Epochs, In
     if len(plausible) < len(epoch):
         missing = len(epoch) - len(plausible)
         problems.append(f"it has {counted(missing, 'record')} with no valid time, left out")
-    epoch = epoch[plausible]
-    if (np.diff(epoch) <= 0).any():
+        epoch = epoch[plausible]
+    if (epoch[1:] <= epoch[:-1]).any():
         problems.append("its times are out of order or repeated; they are sorted and used once")
         epoch, first_seen = np.unique(epoch, return_index=True)
         plausible = plausible[first_seen]
