@@ -28,6 +28,7 @@ ARCHIVES = {
     "two-months": {"hours": 61 * 24, "products": ("dis-moms", "fgm")},
     "twenty-months": {"hours": 610 * 24, "products": ("dis-moms",)},
     "year": {"hours": 365 * 24, "products": ("dis-moms", "fgm")},
+    "three-years": {"hours": 3 * 365 * 24, "products": ("dis-moms",)},
 }
 
 
@@ -59,19 +60,19 @@ def fresh_home() -> Iterator[Path]:
 
 
 @contextmanager
-def predicted_year() -> Iterator[Path]:
-    """The simulated year, with a new project and a cache that is kept from run to run."""
+def predicted_archive(name: str) -> Iterator[Path]:
+    """One of `ARCHIVES`, with a new project and a cache that is kept from run to run."""
     from classifier.models.catalogue import choose
 
-    year, kept = archive("year"), DATA / "year-cache"
+    folder, kept = archive(name), DATA / f"{name}-cache"
     kept.mkdir(exist_ok=True)
     with fresh_home() as home:
         folders.cache().symlink_to(kept)
         done = cache.entry("benchmarks", *(model.id.sha256 for model in choose().models))
         if not cache.keep(done):
-            run("classify", year, "-o", home / "predictions")
+            run("classify", folder, "-o", home / "predictions")
             cache.save(done, {})
-        yield year
+        yield folder
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

@@ -12,7 +12,7 @@ from contextlib import closing
 
 import numpy as np
 
-from benchmarks.common import REAL, archive, fresh_home, predicted_year, report
+from benchmarks.common import REAL, archive, fresh_home, predicted_archive, report
 from benchmarks.screen import pyspedas, sciqlop, screen
 from labeler import utc
 
@@ -276,7 +276,7 @@ def main() -> None:
         if REAL.is_dir():
             with closing(Desk(REAL / "archive")) as desk:
                 volume(desk, "real burst, 30 records a sample")
-        with predicted_year() as year, closing(Desk(year)) as desk:
+        with predicted_archive("year") as year, closing(Desk(year)) as desk:
             desk.label_in_segments()
             frames(desk, "a year", baselines=False)
             strokes(desk, "a year")

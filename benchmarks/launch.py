@@ -1,6 +1,7 @@
 """From launch to a drawn window, beside pyspedas; and the commands that should be instant.
 
-With the argument `year`, only reopening a year and working in it are measured.
+With the argument `year`, only reopening a year and working in it are measured. With `years`,
+only one year beside three. Those take 7 GB of disk.
 """
 
 import os
@@ -10,17 +11,18 @@ import sys
 import time
 from typing import NamedTuple
 
-from benchmarks.common import REAL, archive, fresh_home, predicted_year, report, run
+from benchmarks.common import REAL, archive, fresh_home, predicted_archive, report, run
 from benchmarks.screen import pyspedas, screen, until_line
 from labeler import utc
 
 REPEATS = 3
+STROKES = 20
 TOUR = "MMS_BENCHMARK_TOUR"
 STEPS = {
     "pan": "panning through it at four zooms",
     "page": "then checking ten pages",
     "month_sheet": "then scrolling through the month sheet",
-    "brush": "then a brush stroke",
+    "brush": "then brush strokes",
     "rejoin": "then joining its predictions anew, as when more arrive",
 }
 STAGES = {
@@ -99,7 +101,14 @@ def tour(window) -> None:
             QTest.qWait(1)
 
     def brush() -> None:
-        window.labelling.paint(session.visible, 0)
+        view.show(start, start + utc.HOUR)
+        for stroke in range(STROKES):
+            window.labelling.paint(slice(20 * stroke, 20 * stroke + 300), stroke % 4)
+            settle()
+
+    def settle() -> None:
+        while session.busy:
+            QTest.qWait(5)
 
     def rejoin() -> None:
         session._loader._joined_parts = None
@@ -107,8 +116,7 @@ def tour(window) -> None:
 
     for step in (pan, page, month_sheet, brush, rejoin):
         step()
-        while session.busy:
-            QTest.qWait(20)
+        settle()
         print(step.__name__, time.time(), time.process_time(), peak_mb(), 0, flush=True)
 
 
@@ -129,8 +137,42 @@ def launch(*arguments: object) -> dict[str, Stage]:
     return stages
 
 
+def toured(folder) -> dict[str, Stage]:
+    os.environ[TOUR] = "1"
+    try:
+        return launch(folder)
+    finally:
+        del os.environ[TOUR]
+
+
+def years() -> None:
+    """What grows with the data that are open."""
+    with predicted_archive("three-years") as whole:
+        results = []
+        for folder in (next(whole.rglob("2018")), whole):
+            launch(folder)  # The first window adds to the cache.
+            results.append(toured(folder))
+    one, three = results
+    what = "Three simulated years of moments with predictions"
+
+    def compare(text: str, unit: str, figure) -> None:
+        report(f"{what}: {text}", figure(three), unit, {"one year": figure(one)})
+
+    compare(f"reopening until {STAGES['settled']}", "s", lambda run: run["settled"].seconds)
+    compare("peak memory on reopening", "MB", lambda run: run["settled"].peak_mb)
+    compare("peak memory after all steps", "MB", lambda run: run["rejoin"].peak_mb)
+    compare(
+        "CPU time of a stroke, until spots, pages and crossings have followed",
+        "ms",
+        lambda run: (run["brush"].cpu_seconds - run["month_sheet"].cpu_seconds) * 1000 / STROKES,
+    )
+    added = three["drawn"].samples - one["drawn"].samples
+    growth = (three["rejoin"].peak_mb - one["rejoin"].peak_mb) * 2**20 / added
+    report(f"{what}: peak memory for each further sample", growth, "bytes")
+
+
 def year() -> None:
-    with predicted_year() as folder:
+    with predicted_archive("year") as folder:
         launch(folder)  # The first window adds to the cache.
         runs = [launch(folder) for _ in range(REPEATS)]
         what = (
@@ -141,9 +183,7 @@ def year() -> None:
                 f"Reopening {what}: {text}", statistics.median(r[stage].seconds for r in runs), "s"
             )
         report("Its peak memory", max(each["settled"].peak_mb for each in runs), "MB")
-        os.environ[TOUR] = "1"
-        stages = launch(folder)
-        del os.environ[TOUR]
+        stages = toured(folder)
         for step, text in STEPS.items():
             report(f"Its peak memory after {text}", stages[step].peak_mb, "MB")
 
@@ -176,6 +216,7 @@ def main() -> None:
                 "s",
             )
         year()
+        years()
     with fresh_home():
         report("`--help`", min(run("--help")[0] for _ in range(REPEATS)), "s")
         times = [run("info", archive("light-month"))[0] for _ in range(1 + REPEATS)]
@@ -183,9 +224,9 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["year"]:
+    if sys.argv[1:] in (["year"], ["years"]):
         with screen():
-            year()
+            (year if sys.argv[1] == "year" else years)()
     elif sys.argv[1:]:
         from app import cli
         from app.window import launch

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import (
@@ -21,7 +20,6 @@ from app.window.state.session import Session
 from app.window.widgets import error_dialogs
 from app.window.widgets.text import plain_label, plain_tip
 from labeler import utc
-from labeler.classes import UNLABELLED
 from labeler.words import counted
 
 _REMARK_MS = 7000
@@ -146,10 +144,7 @@ class StatusBar(QStatusBar):
         editor = self._session.editor
         count = len(editor.codes)
         # Rounded down, so that 100% means all.
-        labelled, checked = (
-            np.count_nonzero(each) * 1000 // max(count, 1) / 10
-            for each in (editor.codes != UNLABELLED, editor.checked())
-        )
+        labelled, checked = (each * 1000 // max(count, 1) / 10 for each in editor.counts())
         whole = counted(count, "sample")
         self._labelled.setText(f"{labelled:.1f}% of {whole} labelled, {checked:.1f}% checked")
 

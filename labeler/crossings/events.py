@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Final, TypeVar
 
 import numpy as np
@@ -58,15 +58,15 @@ def related(
         b.time - a.time if ok else None for (a, b), ok in zip(pairwise(kept), fits, strict=True)
     ]
     impossible = [same and not ok for same, ok in zip(stretch, fits, strict=True)]
-    ordered = [
-        replace(each, visit=visit, impossible_order=wrong)
-        for each, visit, wrong in zip(kept, [*visits, None], [False, *impossible], strict=False)
-    ]
-    reaching = (e for e in grouped(ordered) if any(start <= each.time < stop for each in e))
-    events = [
-        [replace(each, event=number) for each in event]
-        for number, event in zip(count(first_event), reaching)
-    ]
+    places = zip(kept, [*visits, None], [False, *impossible], strict=False)
+    order = {id(each): (visit, wrong) for each, visit, wrong in places}
+
+    def placed(each: Crossing, event: int) -> Crossing:
+        visit, wrong = order[id(each)]
+        return replace(each, visit=visit, impossible_order=wrong, event=event)
+
+    reaching = (e for e in grouped(kept) if any(start <= each.time < stop for each in e))
+    events = [[placed(each, n) for each in event] for n, event in enumerate(reaching, first_event)]
     found = [each for event in events for each in event]
     found += [each for each in search.found if not each.stands]
     found.sort(key=lambda each: each.time)

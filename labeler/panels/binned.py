@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Final
 
 import numpy as np
 
@@ -17,9 +16,6 @@ Summarise = Callable[[Array, Indices, Indices], Array]
 It must also take its own results as rows.
 """
 
-_MOST_ROWS_A_COLUMN: Final = 32
-"""Beyond this, a column is wider than a bin."""
-
 
 class Binned:
     """Holds a summary for each of `Samples.bins`. Only a close view reads the values again."""
@@ -29,14 +25,13 @@ class Binned:
 
     @cached_property
     def bins(self) -> Array:
-        bounds, parts = self._samples.bins, [self._of_rows(*np.empty((2, 0), np.intp))]
+        bounds = self._samples.bins
+        parts = [self._summary(self._values, bounds[:0], bounds[:0])]
         for block in blocks(slice(0, len(self._samples))):
-            first, stop = np.searchsorted(bounds, [block.start, block.stop])
-            parts.append(self._of_rows(bounds[first:stop], bounds[first + 1 : stop + 1]))
+            first, last = np.searchsorted(bounds, [block.start, block.stop])
+            edges = bounds[first : last + 1]
+            parts.append(self._summary(self._values, edges[:-1], edges[1:]))
         return np.concatenate(parts)
-
-    def _of_rows(self, first: Indices, stop: Indices) -> Array:
-        return self._summary(self._values, first, stop)
 
     def _summary(self, rows: Table, first: Indices, stop: Indices) -> Array:
         low, high = (first[0], stop[-1]) if len(first) else (0, 0)
@@ -45,12 +40,11 @@ class Binned:
     def over(self, columns: Columns, empty: float = 0) -> Array:
         """A row for each column, with `empty` in a gap."""
         columns = columns.of(self._samples)
-        first, stop = columns.first[columns.filled], columns.last[columns.filled]
-        if columns.exact or (stop - first).sum() <= _MOST_ROWS_A_COLUMN * len(columns.first):
-            found = self._of_rows(first, stop)
+        if columns.bins is None:
+            filled = columns.filled
+            found = self._summary(self._values, columns.first[filled], columns.last[filled])
         else:
-            first, stop = np.searchsorted(self._samples.bins, [first, stop])
-            found = self._summary(self.bins, np.minimum(first, stop - 1), stop)
+            found = self._summary(self.bins, *columns.bins)
         result = np.full((len(columns.first), *found.shape[1:]), empty, found.dtype)
         result[columns.filled] = found
         return result
@@ -58,5 +52,11 @@ class Binned:
 
 def reduced(combine: np.ufunc, rows: Array, first: Indices, stop: Indices) -> Array:
     """With its first argument given, this is a `Summarise`."""
-    padded = np.concatenate([rows, rows[-1:]])  # `reduceat` takes no index past the end.
-    return np.asarray(combine.reduceat(padded, np.column_stack([first, stop]).ravel())[::2])
+    if (stop - first == 1).all():
+        return rows.take(first, axis=0)
+    # `reduceat` takes no index past the end, so each range's last row is added afterwards.
+    last = stop - 1
+    found = combine.reduceat(rows[: last[-1] + 1], np.column_stack([first, last]).ravel())[::2]
+    longer = np.flatnonzero(last > first)
+    found[longer] = combine(found[longer], rows[last[longer]])
+    return np.asarray(found)

@@ -58,11 +58,17 @@ def _ranges(rows: Floats, first: Indices, stop: Indices) -> Floats:
     )
     if rows.shape[2] > 1:
         return np.stack([low, high], axis=1)
-    # Of a few rows spread over each range, which costs the same at any zoom.
+    middle = rows[:, rows.shape[1] // 2, 0]
+    return np.stack([low, _median(middle, first, stop)[:, None], high], axis=1)
+
+
+def _median(values: Floats, first: Indices, stop: Indices) -> Floats:
+    """Of a few values spread over each range, which costs the same at any zoom."""
+    if (stop - first == 1).all():
+        return values[first]
     spread = np.arange(1, 2 * _ROWS_IN_MEDIAN, 2) * (stop - first)[:, None] // (2 * _ROWS_IN_MEDIAN)
-    values = np.sort(rows[:, rows.shape[1] // 2, 0][first[:, None] + spread])  # NaN comes last.
-    median = values[np.arange(len(first)), np.isfinite(values).sum(axis=1) // 2]
-    return np.stack([low, median[:, None], high], axis=1)
+    some = np.sort(values[first[:, None] + spread])  # NaN comes last.
+    return np.asarray(some[np.arange(len(first)), np.isfinite(some).sum(axis=1) // 2])
 
 
 class FieldCurves:

@@ -37,7 +37,16 @@ class LabelEditor:
         return self.store.origins(self.provenance_id[part])
 
     def checked(self, part: slice = slice(None)) -> Mask:
-        return self._checked[part].copy()
+        """A view that cannot be written to, and follows later edits."""
+        view = self._checked[part]
+        view.flags.writeable = False
+        return view
+
+    def counts(self) -> tuple[int, int]:
+        """How many samples are labelled, and how many checked."""
+        parts = blocks(slice(0, len(self.codes)))
+        labelled = sum(int(np.count_nonzero(self.codes[part] != UNLABELLED)) for part in parts)
+        return labelled, int(np.count_nonzero(self._checked))
 
     def segment_at(self, index: int) -> slice:
         """The run of equal labels around a sample, up to the nearest gaps."""

@@ -12,6 +12,7 @@ from labeler.classes import UNK, UNLABELLED
 from labeler.ions import SAMPLE_NS
 from labeler.predictions.proposals import SHORTEST_VISIT
 from labeler.project.review_store import Marks
+from labeler.review.by_group import ByGroup
 
 Span = tuple[int, int]
 EVERYTHING: Final[Span] = (utc.EARLIEST, utc.LATEST)
@@ -87,6 +88,33 @@ def cut_pages(
         stop = max(samples.within(start, min(latest, end)).stop, first + 1)
         bounds.append(first := fixed.start if first < fixed.start < stop else stop)
     return np.array(bounds)
+
+
+class PageCutter:
+    """As `cut_pages`, but each cut after the first looks only where something has changed."""
+
+    def __init__(self, samples: Samples) -> None:
+        self.samples, self._groups = samples, ByGroup[Indices](samples)
+
+    def cut(self, visits: Sequence[Array], scope: Span, kept: Span | None) -> Indices:
+        starts = [np.ascontiguousarray(each["start"]) for each in visits]
+
+        def near(span: Span) -> tuple[list[Array], Span, Span | None]:
+            reach = span[0], span[1] + LONGEST + _LEAD
+            own = [
+                v[slice(*np.searchsorted(s, reach))] for v, s in zip(visits, starts, strict=True)
+            ]
+            here = kept if kept and span[0] <= kept[0] < span[1] else None
+            return own, (max(scope[0], span[0]), min(scope[1], span[1])), here
+
+        def inputs(span: Span) -> object:
+            own, *limits = near(span)
+            return [each.tobytes() for each in own], limits
+
+        firsts = self._groups.results(
+            inputs, lambda _, span: cut_pages(self.samples, *near(span))[:-1]
+        )
+        return np.concatenate([*firsts, [self.samples.within(*scope).stop]])
 
 
 def _latest_stop(visits: Array, start: int) -> int:

@@ -13,7 +13,7 @@ from app.window.shell import Shell
 from labeler.arrays import Array, Codes
 from labeler.classes import UNLABELLED
 from labeler.project.history import Edit
-from labeler.review.pages import EVERYTHING, Span, cut_pages, framed
+from labeler.review.pages import EVERYTHING, PageCutter, Span, framed
 from labeler.words import counted
 
 PAGE: Final = np.dtype(
@@ -38,6 +38,7 @@ class ReviewController(QObject):
         self.pages: Array = np.empty(0, PAGE)
         """Those of the `scope`, in time order."""
         self.page: Span | None = None
+        self._cutter = PageCutter(session.samples)
         self.scope = EVERYTHING
         self.by_doubt = self.only_disputes = False
         self._probe = session.probe
@@ -89,7 +90,9 @@ class ReviewController(QObject):
 
     def _cut(self) -> None:
         samples, spots = self._session.samples, self._review.spots
-        bounds = cut_pages(samples, self._review.visits, self.scope, self.page)
+        if self._cutter.samples is not samples:
+            self._cutter = PageCutter(samples)
+        bounds = self._cutter.cut(self._review.visits, self.scope, self.page)
         first, stop = bounds[:-1], bounds[1:]
         self.pages = pages = np.zeros(len(first), PAGE)
         pages["start"], pages["stop"] = samples.epoch[first], samples.stop[stop - 1]
@@ -113,7 +116,8 @@ class ReviewController(QObject):
         )
         checked = session.editor.checked()
         pages["checked"] = [
-            np.count_nonzero(checked[a:b]) for a, b in zip(first, stop, strict=True)
+            np.count_nonzero(checked[a:b])
+            for a, b in zip(first.tolist(), stop.tolist(), strict=True)
         ]
         begin, end = begin[end > begin], end[end > begin]
         pages["disputes"] = np.searchsorted(begin, stop) - np.searchsorted(end, first, "right")
@@ -190,19 +194,22 @@ class ReviewController(QObject):
         waiting = pages["disputes"] > 0
         if not self.only_disputes:
             waiting |= pages["checked"] < pages["samples"]
-        ranked = sorted((self._rank_of(pages[n]), n) for n in np.flatnonzero(waiting).tolist())
-        if not ranked:
+        ranks = -pages["doubt"] if self.by_doubt else np.zeros(len(pages))
+        ranked = np.argsort(ranks, kind="stable")
+        if not len(ranked := ranked[waiting[ranked]]):
             self._finish(self._all_done())
             return
         if self.page and (self.in_view or self.by_doubt):
-            later = [n for rank, n in ranked if rank > self._rank and n != self.number]
+            rank, start = self._rank
+            later = (ranks > rank) | ((ranks == rank) & (pages["start"] > start))
+            later &= pages["start"] != self.page[0]
         else:
             # A view that was left on a page shows the end of the one before it too.
-            ahead = (pages["start"] >= view.start) | (
+            later = (pages["start"] >= view.start) | (
                 pages["stop"] > view.start + view.length // 20
             )
-            later = [n for _, n in ranked if self.by_doubt or ahead[n]]
-        self.open(later[0] if later else ranked[0][1])
+            later |= self.by_doubt
+        self.open(int(ranked[later[ranked].argmax()]))
 
     def _all_done(self) -> str:
         if not len(self.pages):

@@ -16,6 +16,7 @@ from app.window.widgets import theme
 from app.window.widgets.table import Column, Table, side_page
 from labeler import utc
 from labeler.arrays import Array, Mask
+from labeler.panels.binned import reduced
 from labeler.panels.columns import Columns
 from labeler.review.pages import EVERYTHING
 
@@ -25,10 +26,9 @@ _ALL, _VIEW, _DAY, _SELECTION = range(len(_LIMITS))
 
 def draw_checked(painter: QPainter, rect: QRectF, columns: Columns, checked: Mask) -> None:
     """A column counts as checked only if all its samples are."""
-    first, stop = columns.first[0], columns.last.max()
-    bounds = np.column_stack([columns.first, columns.last]).ravel() - first
-    whole = np.logical_and.reduceat(np.append(checked[first:stop], True), bounds)[::2]
-    levels = columns.filled * np.where(whole, 2, 1)
+    first, stop = columns.first[columns.filled], columns.last[columns.filled]
+    levels = columns.filled.astype(np.uint8)
+    levels[columns.filled] += reduced(np.logical_and, checked, first, stop)
     raster.draw_columns(painter, rect, levels, theme.grid(), theme.foreground())
 
 
@@ -129,7 +129,7 @@ class PagesTab:
         else:
             self.limit.setCurrentIndex(_ALL)
         # Predictions that are yet to come will cut more pages.
-        more = (session.predictions.model[session.samples.within(*scope)] < 0).any()
+        more = session.predictions.model[session.samples.within(*scope)].min(initial=0) < 0
         count = f"{len(pages)}+" if more else f"{len(pages)}"
         done = np.count_nonzero(pages["checked"] == pages["samples"])
         if number is not None:

@@ -18,6 +18,7 @@ from labeler.project.label_editor import LabelEditor
 from labeler.project.project import Project
 from labeler.review import assessment, project_crossings
 from labeler.review.assessment import Assessor, Basis
+from labeler.review.pages import EVERYTHING, PageCutter, cut_pages
 from labeler.review.project_crossings import ProjectSearch
 from tests.labeler.crossings.made_up_pass import CORE, EDGE, INSIDE, MIXED, SHEATH, WIND, made_up
 from tests.made_up import crossing_at, timeline_of
@@ -37,18 +38,21 @@ def passes(segments, gaps):
     return timeline, proposals.predictions
 
 
-def everything(assessor, search, predictions, project):
+def everything(assessor, search, cutter, predictions, project):
     basis = Basis(predictions, transients=project.transients.of(1))
     snapshot = project.review.snapshot(project.labels, 1)
     found = assessor.assess(basis, snapshot, np.empty(0, INTERVAL))
-    arrays = found.proposals.codes, found.proposals.doubt[:].round(4), *found.visits
+    pages = cutter.cut(found.visits, EVERYTHING, None)
+    assert pages.tolist() == cut_pages(cutter.samples, found.visits).tolist()
+    arrays = found.proposals.codes, found.proposals.doubt[:].round(4), *found.visits, pages
     spots = found.spots[["start", "stop", "reason", "code"]]
     return [each.tolist() for each in (*arrays, spots)], repr(search.prepare(project)())
 
 
 def followers(timeline, predictions):
     assessor = Assessor(timeline)
-    return assessor, ProjectSearch(timeline, assessor.proposals(Basis(predictions))), predictions
+    search = ProjectSearch(timeline, assessor.proposals(Basis(predictions)))
+    return assessor, search, PageCutter(timeline.samples), predictions
 
 
 @settings(max_examples=40)

@@ -16,7 +16,15 @@ from labeler.labels.intervals import Origin, Provenance, intervals
 from labeler.predictions.proposals import propose
 from labeler.project.label_editor import LabelEditor
 from labeler.project.project import Project
-from labeler.review.pages import LEAST_PIXELS, PIXELS, class_runs, cut_pages, visits_in
+from labeler.review.pages import (
+    EVERYTHING,
+    LEAST_PIXELS,
+    PIXELS,
+    PageCutter,
+    class_runs,
+    cut_pages,
+    visits_in,
+)
 from labeler.review.spots import Reason, find_spots, sudden_changes, unfamiliar_above
 from tests.made_up import MODEL, START, acceptor, painted, predicted, samples_of, spelled
 
@@ -36,6 +44,23 @@ def project(tmp_path):
 def cut(samples, codes, marks=None, **limits):
     visits = visits_in(class_runs(samples, codes, marks or painted(len(codes))))
     return cut_pages(samples, visits, **limits).tolist()
+
+
+@given(st.lists(SEGMENTS, min_size=1, max_size=3), st.data())
+def test_a_cutter_that_remembers_gives_what_a_fresh_cut_gives(versions, data):
+    index, numbers = np.arange(30_000), st.integers(0, 29_999)
+    samples = Samples(START + index * SAMPLE_NS + index // 7000 * 7 * utc.DAY)
+    cutter, scope, kept = PageCutter(samples), EVERYTHING, None
+    for segments in versions * 2:
+        codes = np.resize(spelled(*segments), len(index))
+        visits = visits_in(class_runs(samples, codes, painted(len(index))))
+        bounds = cut_pages(samples, visits, scope, kept).tolist()
+        assert cutter.cut(visits, scope, kept).tolist() == bounds
+        first = data.draw(st.integers(0, len(bounds) - 2))
+        kept = samples.span(slice(*bounds[first : first + 2]))
+        if data.draw(st.booleans()):
+            first, last = sorted(data.draw(st.tuples(numbers, numbers)))
+            scope, kept = samples.span(slice(first, last + 1)), None
 
 
 @given(SEGMENTS, st.integers(0, 30_000))
