@@ -1,6 +1,6 @@
 """Reading FPI ion files as 4.5 s samples."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Final
 
@@ -134,25 +134,13 @@ class IonFile:
         if problem not in self.problems:
             self.problems.append(problem)
 
-    def chunks(self) -> Iterator[Distributions]:
-        """Every distribution, a few megabytes at a time."""
-        size = max(1, _RECORDS_PER_CHUNK * len(self) // len(self._records))
-        measured = False
-        for first in range(0, len(self), size):
-            chunk = self.distributions(first, first + size)
-            measured = measured or _has_counts(chunk.psd)
-            yield chunk
-        if not measured:
-            self._report(_BLANK)
-
     def spectra(self) -> Spectra:
         """The omni spectra: as stored in a moments file, computed in a distribution file."""
         if self.file.product == DIST:
-            flux = np.concatenate([chunk.spectra().flux for chunk in self.chunks()])
-        else:
-            flux = self._per_sample("energyspectr_omni", CHANNELS)
-            if not _has_counts(flux):
-                self._report(_BLANK)
+            return self.spectra_and_moments()[0]
+        flux = self._per_sample("energyspectr_omni", CHANNELS)
+        if not _has_counts(flux):
+            self._report(_BLANK)
         return Spectra(self.epoch, self.energy_ev, flux)
 
     def spectra_and_moments(
@@ -164,11 +152,18 @@ class IonFile:
         """
         if self.file.product != DIST:
             return self.spectra(), self._stored_moments()
-        parts = []
-        for chunk in self.chunks():
-            on_chunk(chunk)
-            parts.append((chunk.spectra().flux, chunk.sums.integrals))
-        flux, sums = map(np.concatenate, zip(*parts, strict=True))
+
+        def reduced(first: int) -> tuple[Floats, Floats, bool]:
+            on_chunk(chunk := self.distributions(first, first + size))
+            counts = _has_counts(chunk.sums.plain_mean) or _has_counts(chunk.psd)
+            return chunk.spectra().flux, chunk.sums.integrals, counts
+
+        # Each chunk is freed before the next is read, which then gets the same warm memory.
+        size = max(1, _RECORDS_PER_CHUNK * len(self) // len(self._records))
+        fluxes, integrals, counts = zip(*map(reduced, range(0, len(self), size)), strict=True)
+        if not any(counts):
+            self._report(_BLANK)
+        flux, sums = np.concatenate(fluxes), np.concatenate(integrals)
         return Spectra(self.epoch, self.energy_ev, flux), moments_from_sums(self.energy_ev, sums)
 
     def _stored_moments(self) -> Floats:
