@@ -67,17 +67,25 @@ class _Read:
     problems: tuple[str, ...]
 
 
+def ensure_cached(part: Part) -> None:
+    """Cache what `remember` could not, or say why that fails."""
+    file, model, predictions = part
+    if not is_predicted(file, model):
+        predictions.save(file, model)
+
+
 def predict_files(
     slots: Iterable[IonSlot],
     choice: Choice,
     *,
-    on_file: Callable[[Part], None] = lambda part: None,
+    on_file: Callable[[Part], None] = ensure_cached,
     on_problem: Callable[[Problem], None] = lambda problem: None,
     on_slot: Callable[[IonSlot], None] = lambda slot: None,
 ) -> None:
     """Put the predictions for these slots into the cache, in the order given.
 
     `on_file` gets each file's predictions, new or cached, and `on_slot` each slot once it is done.
+    By default a full cache is an error; another `on_file` takes the predictions, cached or not.
     A damaged file goes to `on_problem`, and the rest goes on. Raise from a callback to stop.
     """
     slots = list(slots)
@@ -87,9 +95,6 @@ def predict_files(
                 for problem in problems_of(outcome):
                     on_problem(problem)
                 if not isinstance(outcome, Problem):
-                    file, model, predictions = outcome
-                    if not is_predicted(file, model):
-                        predictions.save(file, model)  # It failed before: this time, say why.
                     on_file(outcome)
             on_slot(slot)
 
