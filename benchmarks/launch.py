@@ -23,6 +23,7 @@ STEPS = {
     "page": "then checking ten pages",
     "month_sheet": "then scrolling through the month sheet",
     "brush": "then brush strokes",
+    "accept": "then accepting everything confident",
     "rejoin": "then joining its predictions anew, as when more arrive",
 }
 STAGES = {
@@ -106,6 +107,9 @@ def tour(window) -> None:
             window.labelling.paint(slice(20 * stroke, 20 * stroke + 300), stroke % 4)
             settle()
 
+    def accept() -> None:
+        window.menus.find("Accept everything confident").trigger()
+
     def settle() -> None:
         while session.busy:
             QTest.qWait(5)
@@ -114,7 +118,7 @@ def tour(window) -> None:
         session._loader._joined_parts = None
         session.refresh()
 
-    for step in (pan, page, month_sheet, brush, rejoin):
+    for step in (pan, page, month_sheet, brush, accept, rejoin):
         step()
         settle()
         print(step.__name__, time.time(), time.process_time(), peak_mb(), 0, flush=True)

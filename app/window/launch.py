@@ -1,8 +1,6 @@
 """Starting the application."""
 
-import ctypes
 import gc
-import platform
 import signal
 import sys
 
@@ -15,10 +13,9 @@ from app import logs
 from app.opening import OpenRequest
 from app.window.main_window import MainWindow
 from app.window.project.autobackup import open_or_restore
+from app.window.state.memory import never_keep_large_arrays
 from app.window.widgets import error_dialogs, theme
 from labeler.errors import LabelerError
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def make_application() -> QApplication:
@@ -33,11 +30,7 @@ def make_application() -> QApplication:
     threadpool_limits(1, "blas")
     # A full collection stops every thread, and would spend half its time on imported modules.
     gc.freeze()
-    if platform.libc_ver()[0] == "glibc":
-        # It would keep freed arrays of up to 32 MB for each thread: 130 MB on a year of data.
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, 4_000_000)
-        mallopt(_M_TRIM_THRESHOLD, 16_000_000)
+    never_keep_large_arrays()
     return application
 
 

@@ -12,6 +12,7 @@ from labeler import utc
 from labeler.arrays import Array, runs
 from labeler.classes import UNLABELLED
 from labeler.errors import LabelerError
+from labeler.lazy_rows import blocks
 
 _RANGE = re.compile(r"\s+(?:to|-|–)\s+|\s*\.\.\s*", re.IGNORECASE)
 _CLOCK_ONLY = re.compile(r"\d\d?:")
@@ -151,11 +152,21 @@ class Navigation(QObject):
 
     def _to_edge(self, direction: int) -> None:
         """Edges of the labels, and of the predictions where there are no labels."""
-        labels, predicted = self._session.editor.codes, self._session.predictions.codes
-        shown = np.where(labels == UNLABELLED, predicted.astype(np.int16) + 256, labels)
-        first, _ = runs(shown, self._session.samples.after_gap)
-        edge = self._next(first, direction)
-        self._to_sample(direction * len(labels) if edge is None else edge)
+        session, samples = self._session, self._session.samples
+        labels, predictions = session.editor.codes, session.predictions
+        here = samples.nearest(self._view.cursor) if len(samples) else 0
+        ahead = (
+            slice(here, len(samples)) if direction > 0 else slice(0, min(here + 1, len(samples)))
+        )
+        for part in list(blocks(ahead))[::direction]:
+            near = slice(max(part.start - 1, 0), part.stop)
+            predicted = predictions.part(near).codes.astype(np.int16) + 256
+            shown = np.where(labels[near] == UNLABELLED, predicted, labels[near])
+            first = runs(shown, samples.after_gap[near])[0] + near.start
+            if (edge := self._next(first[first >= part.start], direction)) is not None:
+                self._to_sample(edge)
+                return
+        self._to_sample(direction * len(labels))
 
     def _to_stretch(self, direction: int) -> None:
         samples, view = self._session.samples, self._view

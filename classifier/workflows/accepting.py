@@ -22,6 +22,7 @@ from labeler.labels.intervals import (
     touched,
     without,
 )
+from labeler.lazy_rows import blocks
 from labeler.predictions.predictions import ModelId
 from labeler.predictions.proposals import Proposals
 from labeler.progress import Progress, no_progress
@@ -50,6 +51,12 @@ class Acceptor:
 
     def acceptable(self, part: slice, *, only_confident: bool) -> Mask:
         """The samples whose label accepting in bulk would change."""
+        parts = blocks(slice(*part.indices(len(self.editor.codes))))
+        return np.concatenate(
+            [np.empty(0, bool), *(self._acceptable(each, only_confident) for each in parts)]
+        )
+
+    def _acceptable(self, part: slice, only_confident: bool) -> Mask:
         editor, codes = self.editor, self.proposals.codes[part]
         bulk = (editor.origins(part) == Origin.ACCEPTED) & ~editor.checked(part)
         only: Mask = (bulk | (editor.codes[part] == UNLABELLED)) & (codes != editor.codes[part])

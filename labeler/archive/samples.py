@@ -29,7 +29,10 @@ class Samples:
     @cached_property
     def after_gap(self) -> Mask:
         """True for the first sample, and wherever a record or more is missing before one."""
-        return np.append(True, np.diff(self.epoch) >= self._length * 3 // 2)[: len(self)]
+        after_gap = np.ones(len(self), bool)
+        for part in blocks(slice(1, len(self))):
+            after_gap[part] = _steps(self.epoch, part) >= self._length * 3 // 2
+        return after_gap
 
     @cached_property
     def stop(self) -> LazyRows:
@@ -134,6 +137,11 @@ class Samples:
         return found + near.start, index[found]
 
 
+def _steps(epoch: Epochs, part: slice) -> Epochs:
+    """From the sample before to each of some samples."""
+    return np.diff(epoch[part.start - 1 : part.stop])
+
+
 def _stops(epoch: Epochs, length: int, rows: Chosen) -> Epochs:
     index = np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows
     start, following = epoch[rows], epoch.take(index + 1, mode="clip")
@@ -147,7 +155,8 @@ def merge_epochs(parts: Sequence[Epochs], burst: Sequence[bool]) -> tuple[Epochs
     Returns the times, and their indices in the concatenated parts.
     """
     epoch = np.concatenate([np.empty(0, np.int64), *parts])
-    if not any(burst) and (np.diff(epoch) > _HALF).all():
+    apart = (_steps(epoch, part).min() > _HALF for part in blocks(slice(1, len(epoch))))
+    if not any(burst) and all(apart):
         return epoch, np.arange(len(epoch))
     is_burst = np.repeat(np.array(burst, bool), [len(part) for part in parts])
     chosen = _distinct(epoch, np.flatnonzero(~is_burst))

@@ -26,7 +26,7 @@ from labeler.archive.summaries import (
 from labeler.arrays import Array, Epochs, Floats, Indices, Mask, runs, union
 from labeler.errors import Problem
 from labeler.ions import CHANNELS, SAMPLE_NS, Distributions, Spectra, in_solar_wind_mode
-from labeler.lazy_rows import LazyRows, Table
+from labeler.lazy_rows import LazyRows, Table, blocks
 from labeler.progress import Progress, no_progress
 
 _Source = TypeVar("_Source", bound=Source)
@@ -207,7 +207,8 @@ class _Pieces:
         begins_slot = np.zeros(offsets[-1], bool)
         begins_slot[offsets[:-1]] = True
         begins = begins_slot[chosen]
-        begins[1:] |= np.diff(chosen) != 1
+        for part in blocks(slice(1, len(chosen))):
+            begins[part] |= np.diff(chosen[part.start - 1 : part.stop]) != 1
         begins[:1] = True
         self._bounds = np.append(np.flatnonzero(begins), len(chosen))
         places = chosen[self._bounds[:-1]]

@@ -113,7 +113,8 @@ def covering(
     )
     first, stop = runs(codes, breaks)
     first, stop = first[only[first]], stop[only[first]]
-    return intervals(epoch[first], samples.stop[part][stop - 1], codes[first], provenance_id[first])
+    stops = samples.stop[range(len(samples))[part].start + stop - 1]
+    return intervals(epoch[first], stops, codes[first], provenance_id[first])
 
 
 def labels_at(rows: Intervals, times: Epochs) -> tuple[Codes, Array]:

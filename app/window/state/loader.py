@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.window.state.detail import DataDetail, PredictionDetail
+from app.window.state.memory import release_small_arrays
 from classifier.models.catalogue import Choice, choose
 from classifier.prediction.by_day import LostPredictions, predicted_pairs, predictions_by_day
 from labeler.archive.files import scan
@@ -51,6 +52,10 @@ def _failed(summary: Summary | None) -> bool:
     return bool(summary and summary.io_failed)
 
 
+def _unless_cached(summary: Summary | None) -> Summary | None:
+    return summary if summary and (summary.io_failed or summary.uncached) else None
+
+
 class Loader:
     """Remembers what it has joined, so that a load with no news costs little."""
 
@@ -73,43 +78,37 @@ class Loader:
         probe = wanted.probe if wanted.probe in probes else next(iter(probes), wanted.probe or 1)
         sources = sources_of(self._archive.select(probe))
         ready = {s for s in sources if s in self._summaries or wanted.indexed or is_cached(s)}
-        self._join_data(probe, sources, ready, wanted.simulated)
+        timeline = self._join_news(probe, sources, ready, wanted.simulated)
+        if not (unread := len(sources) - len(ready)):
+            self._summaries = {s: _unless_cached(kept) for s, kept in self._summaries.items()}
+        if timeline:
+            release_small_arrays()
+            self.data = DataDetail(timeline)
         choice, error = None, ""
         try:
             choice = self._choice(wanted)
         except LabelerError as unusable:
             error = str(unusable)
         self._join_predictions(self.data.timeline, choice, wanted.classes)
-        unread = len(sources) - len(ready)
         return Loaded(probes, self.data, self.predicted, choice, error, unread)
 
-    def _join_data(
+    def _join_news(
         self, probe: int, sources: list[Source], ready: set[Source], simulated: bool | None
-    ) -> None:
+    ) -> Timeline | None:
+        """None if the last timeline still holds."""
         known = self._summaries
         # A slot that gains a file keeps showing what it had, until it has been read again.
         before = {_slot_of(source): source for source in known}
         shown = (source if source in ready else before.get(_slot_of(source)) for source in sources)
-        self._summaries = held = {s: known[s] if s in known else summarise(s) for s in shown if s}
+        self._summaries = {s: known[s] if s in known else summarise(s) for s in shown if s}
         problems, unused = self._archive.problems, self._archive.unused
-        joined = (
-            probe,
-            [(s, _failed(kept)) for s, kept in held.items()],
-            problems,
-            unused,
-            simulated,
-        )
-        if joined != self._joined:
-            summaries = {source: kept or summarise(source) for source, kept in held.items()}
-            timeline = join(probe, summaries, problems, simulated, unused)
-            self.data, self._joined = DataDetail(timeline), joined
-            held |= summaries
-        if len(ready) == len(sources):
-            held |= {
-                s: None
-                for s, kept in held.items()
-                if kept and not (kept.io_failed or kept.uncached)
-            }
+        read = [(source, _failed(kept)) for source, kept in self._summaries.items()]
+        if (joined := (probe, read, problems, unused, simulated)) == self._joined:
+            return None
+        summaries = {source: kept or summarise(source) for source, kept in self._summaries.items()}
+        timeline = join(probe, summaries, problems, simulated, unused)
+        self._summaries, self._joined = {**summaries}, joined
+        return timeline
 
     def _choice(self, wanted: Wanted) -> Choice:
         if wanted.model not in self._choices:

@@ -16,6 +16,7 @@ from app.window.timeline.overview import Overview
 from app.window.timeline.track import LEFT_GUTTER
 from app.window.widgets import error_dialogs, theme
 from labeler import folders, utc
+from labeler.arrays import runs
 from labeler.classes import DEFAULT_CLASSES, MSH, SW, UNLABELLED
 from labeler.project.project import Project
 
@@ -70,6 +71,23 @@ def test_typed_times_the_wheel_and_the_keys_move_the_view(open_window, predicted
     assert person.point(sample).x() == pytest.approx(point.x(), abs=0.01)
     person.press("Right", "Right", "Left", *["+"] * 12)
     assert person.session.visible == slice(sample + 1, sample + 2)
+
+
+def test_the_keys_stop_at_every_edge_of_labels_and_predictions(
+    open_window, predicted_pass, monkeypatch
+):
+    monkeypatch.setattr("labeler.lazy_rows._ROWS_AT_ONCE", 10)
+    person = open_window(predicted_pass[0])
+    session = person.session
+    session.editor.paint(slice(20, 55), MSH, "Paint")
+    shown = session.predictions.codes.astype(int)
+    shown[20:55] = 99
+    edges = runs(shown, session.samples.after_gap)[0].tolist()
+    session.viewport.go_to(int(session.samples.centre[0]))
+    for key, stops in (("Ctrl+Right", [*edges[1:], len(shown) - 1]), ("Ctrl+Left", edges[::-1])):
+        for stop in stops:
+            person.press(key)
+            assert session.cursor_sample == stop
 
 
 def test_clock_times_reach_over_midnight(open_window, real_data):
