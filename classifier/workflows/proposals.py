@@ -1,20 +1,20 @@
 """From files and a model to the proposals that every workflow starts from."""
 
-from contextlib import closing
 from dataclasses import dataclass
+from itertools import count
 from typing import Final
 
 from classifier.models.catalogue import Choice
 from classifier.models.evidence import REACH
-from classifier.prediction.files import predict_here, problems_of
+from classifier.prediction.files import predict_files
 from classifier.prediction.joining import joined_predictions
 from labeler import utc
-from labeler.archive.files import Archive, IonSlot
+from labeler.archive.files import Archive
 from labeler.archive.timeline import Timeline, load_timeline
 from labeler.crossings.records import Search
 from labeler.crossings.transients import with_transients
 from labeler.errors import Problem
-from labeler.predictions.predictions import Part, Predictions
+from labeler.predictions.predictions import Predictions
 from labeler.predictions.proposals import Proposals, propose
 from labeler.progress import Progress, no_progress
 from labeler.project.project import Project
@@ -57,22 +57,19 @@ def propose_range(
     simulated = project.simulated if project else simulated
     timeline = load_timeline(near, probe, simulated=simulated, progress=progress)
     slots, problems = timeline.archive.ion_slots, list(timeline.archive.problems)
-    parts = _predicted(slots, choice, problems, progress) if predict else choice.cached(slots)
+    parts = [] if predict else choice.cached(slots)
+    if predict:
+        done = count(1)
+        predict_files(
+            slots,
+            choice,
+            on_file=parts.append,
+            on_problem=problems.append,
+            on_slot=lambda slot: progress(next(done) / len(slots), slot.files[0].path.name),
+        )
     classes = project.classes if project else choice.classes()
     predictions = joined_predictions(timeline.samples, parts, timeline.field, choice, classes)
     learned = with_layers(predictions, project.layers.applied() if project else {})
     decided = project.transients.of(probe) if project else ()
     proposals = with_transients(timeline, propose(timeline.samples, learned), decided)
     return Proposed(project, timeline, predictions, proposals, problems)
-
-
-def _predicted(
-    slots: list[IonSlot], choice: Choice, problems: list[Problem], progress: Progress
-) -> list[Part]:
-    parts = []
-    with closing(predict_here(slots, choice)) as predicted:
-        for done, (slot, outcomes) in enumerate(zip(slots, predicted, strict=True), 1):
-            problems += [problem for outcome in outcomes for problem in problems_of(outcome)]
-            parts += [outcome for outcome in outcomes if not isinstance(outcome, Problem)]
-            progress(done / len(slots), slot.files[0].path.name)
-    return parts
