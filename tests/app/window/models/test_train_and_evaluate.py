@@ -102,9 +102,9 @@ def test_training_without_labels_is_explained(open_window, predicted_pass):
 def test_the_loss_keeps_its_scale_when_the_dialog_is_opened_again(open_window, predicted_pass):
     person = open_window(predicted_pass[0])
     dialog = opened(person, "Train…")
-    dialog.curves[0].setYRange(0, 0.5)
+    dialog.curves[0].plot.setYRange(0, 0.5)
     dialog.close()
-    assert opened(person, "Train…").curves[0].getAxis("left").autoSIPrefixScale == 1
+    assert opened(person, "Train…").curves[0].plot.getAxis("left").autoSIPrefixScale == 1
 
 
 def test_a_checkpoint_left_by_a_crash_is_kept_at_the_next_start(open_window, project):
