@@ -52,5 +52,5 @@ def merge(
             typer.echo(plan.into_labels(project, overwrite=prefer is Side.THEIRS))
         else:
             typer.echo(plan.merge(project))
-    if plan.conflict_count and not prefer:
+    if (plan.conflict_count or plan.extras.disputed) and not prefer:
         raise typer.Exit(SKIPPED_STATUS)

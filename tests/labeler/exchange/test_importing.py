@@ -21,6 +21,7 @@ from labeler.labels.intervals import Origin, Provenance, intervals
 from labeler.project import class_table
 from labeler.project.notes import Note
 from labeler.project.project import Project
+from tests.made_up import crossing_at
 
 DAY = utc.parse("2019-01-05")
 LIST = "start,stop,label,note\n2019-01-05 01:00,2019-01-05 04:00,MSH,jets\n"
@@ -232,6 +233,16 @@ def test_a_merge_of_projects_brings_verdicts_and_the_models_that_labels_came_fro
         ann.history.undo()
         assert [each.verdict for each in ann.verdicts.of(1)] == ["confirmed"]
         assert References(ann.history).names() == []
+
+
+def test_a_merge_that_conflicts_only_in_verdicts_says_so_in_its_status(run, tmp_path):
+    for name, verdict in (("ann", Verdict.CONFIRMED), ("bo", Verdict.REJECTED)):
+        with Project.create(tmp_path / name) as project:
+            project.labels.paint(1, intervals(np.array([DAY]), np.array([DAY + 9]), SW), "Paint")
+            project.verdicts.give([crossing_at(DAY + utc.HOUR, verdict)])
+    both = tmp_path / "ann", tmp_path / "bo"
+    assert run("merge", *both)[0] == 3
+    assert run("merge", *both, "--prefer", "mine")[0] == 0
 
 
 def test_agreement_matches_scikit_learn():
