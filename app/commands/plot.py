@@ -60,4 +60,6 @@ def plot(
     where = first if first == last else f"{first} ... {last.name}"
     kind = " of simulated data" if done.simulated else ""
     typer.echo(f"Wrote {counted(done.pages, 'page')}{kind} to {where}.")
+    for sentence in done.left_out:
+        typer.echo(sentence, err=True)
     finish(done.problems)

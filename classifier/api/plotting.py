@@ -1,12 +1,13 @@
 """Figures of a range, of days or of crossings."""
 
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
 from classifier.api.common import model_name
 from classifier.workflows import plotting
-from labeler.api.problems import warn_of
+from labeler.api.problems import DataWarning, warn_of
 from labeler.errors import LabelerError
 from labeler.selection.arguments import Data, PathLike, Time, path_of
 from labeler.selection.selection import selected
@@ -35,5 +36,7 @@ def plot(
         done = plotting.plot(
             chosen, path_of(output), model_name(model), per, minutes, overwrite, panels
         )
+    for sentence in done.left_out:
+        warnings.warn(sentence, DataWarning, stacklevel=2)
     warn_of(done.problems)
     return done.files

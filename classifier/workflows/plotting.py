@@ -24,6 +24,8 @@ class Plotted:
     pages: int
     simulated: bool
     problems: list[Problem]
+    left_out: list[str]
+    """A sentence for each panel that was asked for by name, but has no data on some page."""
 
 
 def plot(
@@ -38,7 +40,7 @@ def plot(
 ) -> Plotted:
     """A page per `range`, `day` or `crossing`; the last has `minutes` on either side."""
     # Matplotlib takes half a second to load.
-    from labeler.figures.drawing import pages_with_data
+    from labeler.figures.drawing import empty_panels, pages_with_data
     from labeler.figures.writing import write_figure
 
     pages.check_suffix(output)
@@ -62,9 +64,10 @@ def plot(
             raise chosen.empty(problems)
         causes = listed(problems)
         raise LabelerError(f"there are no crossings in that range, so nothing was drawn{causes}")
+    left_out = [] if panels is None else empty_panels(subject, wanted)
     wanted = pages_with_data(subject, wanted)
     files = write_figure(output, subject, wanted, overwrite=overwrite, progress=progress)
-    return Plotted(files, len(wanted), timeline.simulated, problems)
+    return Plotted(files, len(wanted), timeline.simulated, problems, left_out)
 
 
 def subject_of(

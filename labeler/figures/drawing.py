@@ -1,5 +1,6 @@
 """One page: the panels on one time axis, with the crossings as lines through them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from string import ascii_lowercase
 from typing import Any, Final
@@ -19,6 +20,7 @@ from labeler.figures.panels import PrintedPanels
 from labeler.panels.catalogue import Kind as PanelKind
 from labeler.panels.catalogue import Panel
 from labeler.panels.time_ticks import time_ticks
+from labeler.words import counted
 
 STYLE: Final[dict[str, Any]] = {
     "font.size": 8,
@@ -60,6 +62,21 @@ def pages_with_data(subject: Subject, pages: Sequence[Page]) -> list[Page]:
         names = ", ".join(panel.name for panel in subject.panels)
         raise LabelerError(f"there are no data for the panels {names}, so nothing was drawn")
     return filled
+
+
+def empty_panels(subject: Subject, pages: Sequence[Page]) -> list[str]:
+    """A sentence for each panel that is left out of some pages."""
+    empty: Counter[str] = Counter()
+    for page in pages:
+        printed = PrintedPanels(subject, page)
+        empty.update(panel.name for panel in subject.panels if not printed.drawer(panel))
+    return [
+        f"The panel {name} has no data on {count} of {counted(len(pages), 'page')}, "
+        "and is left out there."
+        if count < len(pages)
+        else f"The panel {name} has no data, and is left out."
+        for name, count in empty.items()
+    ]
 
 
 def draw_page(subject: Subject, page: Page) -> Figure:

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
+import classifier
 from classifier.models.catalogue import choose
 from classifier.workflows.plotting import subject_of
 from classifier.workflows.proposals import propose_range
 from labeler import utc
+from labeler.api.problems import DataWarning
 from labeler.archive.files import scan
 from labeler.archive.levels import LOG_FLUX, LOWEST, NO_DATA
 from labeler.archive.timeline import load_timeline
@@ -129,8 +131,19 @@ def test_plot_takes_panels_in_order_and_leaves_out_those_without_data(run, real_
 def test_a_day_with_no_data_in_any_panel_gets_no_page(run, real_data, tmp_path):
     data = real_data / "passes" / "2019-01-05", real_data / "archive/mms1/fpi/fast/l2/dis-moms/2017"
     asked = "--per", "day", "--panels", "density", "-o", tmp_path / "day.png"
-    assert run("plot", *data, *asked)[1].startswith("Wrote 1 page")
+    _, out, error = run("plot", *data, *asked)
+    assert out.startswith("Wrote 1 page")
+    assert "The panel density has no data on 1 of 2 pages" in error
     assert [path.name for path in tmp_path.glob("*.png")] == ["day_2017-07-15.png"]
+
+
+def test_a_named_panel_with_no_data_is_not_left_out_in_silence(run, predicted_pass, tmp_path):
+    data, sentence = predicted_pass[0], "The panel labels has no data, and is left out."
+    assert run("plot", data, "-o", tmp_path / "a.png")[::2] == (0, "")
+    asked = "--panels", "ions,labels", "-o", tmp_path / "b.png"
+    assert run("plot", data, *asked)[::2] == (0, sentence + "\n")
+    with pytest.warns(DataWarning, match=sentence):
+        classifier.plot(data, tmp_path / "c.png", panels=["ions", "labels"])
 
 
 def test_the_help_names_every_panel(run):
