@@ -1,7 +1,6 @@
 """A summary of the samples in each column, from values that need not be in memory."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
@@ -18,20 +17,17 @@ It must also take its own results as rows.
 
 
 class Binned:
-    """Holds a summary for each of `Samples.bins`. Only a close view reads the values again."""
+    """Reads all values once, to summarise each of `Samples.bins`. Close views read them again."""
 
     def __init__(self, samples: Samples, values: Table, summarise: Summarise) -> None:
         self._samples, self._values, self._summarise = samples, values, summarise
-
-    @cached_property
-    def bins(self) -> Array:
-        bounds = self._samples.bins
-        parts = [self._summary(self._values, bounds[:0], bounds[:0])]
-        for block in blocks(slice(0, len(self._samples))):
+        bounds = samples.bins
+        parts = [self._summary(values, bounds[:0], bounds[:0])]
+        for block in blocks(slice(0, len(samples))):
             first, last = np.searchsorted(bounds, [block.start, block.stop])
             edges = bounds[first : last + 1]
-            parts.append(self._summary(self._values, edges[:-1], edges[1:]))
-        return np.concatenate(parts)
+            parts.append(self._summary(values, edges[:-1], edges[1:]))
+        self._bins = np.concatenate(parts)
 
     def _summary(self, rows: Table, first: Indices, stop: Indices) -> Array:
         low, high = (first[0], stop[-1]) if len(first) else (0, 0)
@@ -44,7 +40,7 @@ class Binned:
             filled = columns.filled
             found = self._summary(self._values, columns.first[filled], columns.last[filled])
         else:
-            found = self._summary(self.bins, *columns.bins)
+            found = self._summary(self._bins, *columns.bins)
         result = np.full((len(columns.first), *found.shape[1:]), empty, found.dtype)
         result[columns.filled] = found
         return result

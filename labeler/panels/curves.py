@@ -36,10 +36,10 @@ class RowCurves:
     def __init__(self, rows: Samples, values: Table) -> None:
         """`values` has a column for each curve."""
         self.rows, self.values = rows, values
-        self.ranges = Binned(rows, values, _ranges)
+        self._ranges = Binned(rows, values, _ranges)
 
     def envelope(self, columns: Columns) -> Envelope:
-        ranges = self.ranges.over(columns, np.nan)
+        ranges = self._ranges.over(columns, np.nan)
         if ranges.shape[1] == 2:
             return ranges[:, 0], ranges[:, 1]
         return ranges[:, [0, 1], 0], ranges[:, [2, 1], 0]

@@ -19,9 +19,9 @@ class MeanProbabilities:
             probability[~predictions.valid[rows]] = 0
             return probability
 
-        self.sums = Binned(samples, LazyRows(len(samples), counted), partial(reduced, np.add))
+        self._sums = Binned(samples, LazyRows(len(samples), counted), partial(reduced, np.add))
 
     def over(self, columns: Columns) -> Floats:
         """(columns, classes) means; zeros where no sample has a valid prediction."""
-        sums = self.sums.over(columns)
+        sums = self._sums.over(columns)
         return np.asarray(sums / np.maximum(sums.sum(axis=1, keepdims=True), 1e-6), np.float32)

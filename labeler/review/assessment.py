@@ -117,12 +117,12 @@ class _Proposed:
 
     def _reader(self, group: slice) -> Reader:
         own, layers = self.basis.predictions.part(group), self.basis.layers
-        learned = {model: hashlib.sha256(layer).hexdigest() for model, layer in layers.items()}
-        about = (
-            [(each.code, each.parent) for each in own.columns],
-            learned and (learned, own.models),
-        )
-        identity = repr(about), *map(cache.digest, (own.model, own.valid, own.probability[:]))
+        identity = [
+            repr([(each.code, each.parent) for each in own.columns]),
+            *map(cache.digest, (own.model, own.valid, own.probability[:])),
+            *(model + hashlib.sha256(layer).hexdigest() for model, layer in layers.items()),
+            *(model.sha256 for model in own.models),
+        ]
         compute = partial(_propose, self._observed, self.basis, group)
         return self._timeline.cached("proposals", identity, group, compute)
 
@@ -136,10 +136,8 @@ class _Proposed:
 
 @_one_thread()
 def _propose(observed: Observed, basis: Basis, group: slice) -> dict[str, Array]:
-    observed, learned = (
-        observed.part(group),
-        with_layers(basis.predictions.part(group), basis.layers),
-    )
+    observed = observed.part(group)
+    learned = with_layers(basis.predictions.part(group), basis.layers)
     proposals = proposing_transients(observed, propose(observed.samples, learned))
     return {
         "codes": proposals.region_codes,
@@ -178,9 +176,8 @@ class Assessor:
         def work(part: slice, _: Span) -> tuple[Array, list[Array]]:
             samples, own = Samples(self.timeline.samples.epoch[part]), proposals.part(part)
             marks, theirs = snapshot.on(samples), labels_at(compared, samples.centre[:])[0]
-            spots = find_spots(
-                samples, own, marks, proposed.sudden[part], theirs, proposed.unfamiliar
-            )
+            sudden = proposed.sudden[part]
+            spots = find_spots(samples, own, marks, sudden, theirs, proposed.unfamiliar)
             return spots, class_runs(samples, own.codes, marks)
 
         spots, pieces = zip(*proposed.assessed.results(inputs, work), strict=True)
@@ -192,11 +189,7 @@ class Assessor:
         with _one_thread():
             # A model with no corrections here keeps what it learned on other data.
             layers = dict(basis.layers) | fit_layers(basis.predictions, taught)
-        before = self.proposals(basis).codes
-        after = (
-            _Proposed(self.timeline, replace(basis, layers=layers))
-            .proposals(basis.transients)
-            .codes
-        )
+        trial = _Proposed(self.timeline, replace(basis, layers=layers))
+        before, after = self.proposals(basis).codes, trial.proposals(basis.transients).codes
         unchecked = ~marks.checked & (before != UNLABELLED)
         return Lesson(layers, before, after, (before != after) & unchecked, int(unchecked.sum()))

@@ -99,20 +99,17 @@ class PageCutter:
     def cut(self, visits: Sequence[Array], scope: Span, kept: Span | None) -> Indices:
         starts = [np.ascontiguousarray(each["start"]) for each in visits]
 
-        def near(span: Span) -> tuple[list[Array], Span, Span | None]:
-            reach = span[0], span[1] + LONGEST + _LEAD
-            own = [
-                v[slice(*np.searchsorted(s, reach))] for v, s in zip(visits, starts, strict=True)
-            ]
+        def limits(span: Span) -> tuple[Span, Span | None]:
             here = kept if kept and span[0] <= kept[0] < span[1] else None
-            return own, (max(scope[0], span[0]), min(scope[1], span[1])), here
+            return (max(scope[0], span[0]), min(scope[1], span[1])), here
 
-        def inputs(span: Span) -> object:
-            own, *limits = near(span)
-            return [each.tobytes() for each in own], limits
+        def near(span: Span) -> list[Array]:
+            parts = (np.searchsorted(each, [span[0], span[1] + LONGEST + _LEAD]) for each in starts)
+            return [each[first:stop] for each, (first, stop) in zip(visits, parts, strict=True)]
 
         firsts = self._groups.results(
-            inputs, lambda _, span: cut_pages(self.samples, *near(span))[:-1]
+            lambda span: ([each.tobytes() for each in near(span)], limits(span)),
+            lambda _, span: cut_pages(self.samples, near(span), *limits(span))[:-1],
         )
         return np.concatenate([*firsts, [self.samples.within(*scope).stop]])
 

@@ -39,7 +39,6 @@ class PredictionDetail:
     def __init__(self, samples: Samples, predictions: Predictions) -> None:
         self.predictions = predictions
         self.means = MeanProbabilities(samples, predictions)
-        _ = self.means.sums.bins
         self.known = predictions.known_columns()
         first, _ = runs(predictions.model)
         first = first[predictions.model[first] >= 0]

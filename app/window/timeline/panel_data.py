@@ -8,7 +8,7 @@ from app.window.state.session import Session
 from labeler.archive.timeline import Timeline
 from labeler.panels.burst import LONGEST_AT_BURST_CADENCE, Burst
 from labeler.panels.catalogue import Kind, Panel
-from labeler.panels.curves import Curves, RowCurves, curves_of
+from labeler.panels.curves import Curves, curves_of
 
 
 class PanelData(QObject):
@@ -59,13 +59,8 @@ class PanelData(QObject):
                 self._curves_of = timeline
                 self.changed.emit()
 
-        def work() -> dict[str, Curves]:
-            curves = curves_of(missing, timeline)
-            _ = [each.ranges.bins for each in curves.values() if isinstance(each, RowCurves)]
-            return curves
-
         if missing:
-            self._curve_thread.submit(work, take)
+            self._curve_thread.submit(lambda: curves_of(missing, timeline), take)
         else:
             self._curve_thread.drop()
             self._curves_of = timeline

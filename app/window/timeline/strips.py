@@ -56,19 +56,27 @@ class FlagTrack(Track):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "FPI flags")
         self._raised: Binned | None = None
-        session.timeline_changed.connect(self._forget)
-        self.visibleChanged.connect(self._forget)
+        self._thread = session.background()
+        session.timeline_changed.connect(self._read)
+        self.visibleChanged.connect(self._read)
 
-    def _forget(self) -> None:
-        self._raised = None
+    def _read(self) -> None:
+        self._thread.drop()
+        self._raised, timeline = None, self.session.timeline
+        if self.isVisible():
+            either = partial(reduced, np.bitwise_or)
+            self._thread.submit(
+                lambda: Binned(timeline.samples, timeline.flags, either), self._take
+            )
 
-    def _by_column(self, frame: Frame) -> Array:
-        timeline, either = self.session.timeline, partial(reduced, np.bitwise_or)
-        self._raised = self._raised or Binned(timeline.samples, timeline.flags, either)
-        return self._raised.over(frame)
+    def _take(self, raised: Binned) -> None:
+        self._raised = raised
+        self.stale()
 
     def draw(self, painter: QPainter, rect: QRectF, frame: Frame) -> None:
-        flags = self._by_column(frame)
+        if not self._raised:
+            return
+        flags = self._raised.over(frame)
         levels = np.sum([flags > 0, flags > REPORTED, flags & DAMAGING > 0], axis=0)
         draw_columns(painter, rect, levels, theme.grid(), theme.faint_foreground(), QColor(_ALARM))
         if frame.filled.any() and not flags.any():
@@ -77,7 +85,7 @@ class FlagTrack(Track):
     def describe(self, time: int) -> str:
         """All that is raised in the column, so that a lone flag can be read when zoomed out."""
         column = _column(self.frame, time)
-        if not self.frame or column is None or self.frame.samples is not self.session.samples:
+        if not (self.frame and self._raised) or column is None:
             return ""
-        flags = int(self._by_column(self.frame)[column])
+        flags = int(self._raised.over(self.frame)[column])
         return "\n".join(meanings(flags)) or ("No flag is raised" if flags else "")
