@@ -7,8 +7,8 @@ python3 start.py benchmark     every benchmark, or those named
 
 import sys
 
-if not (3, 11) <= sys.version_info < (3, 14):
-    sys.exit("MMS Labeler needs Python 3.11, 3.12 or 3.13.")
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit("start.py needs Python 3.11 or later.")
 
 import hashlib
 import importlib.util
@@ -20,8 +20,11 @@ from pathlib import Path
 from app.system_libraries import QT_LIBRARIES, X11_LIBRARIES, install_advice, missing_packages
 
 ROOT = Path(__file__).resolve().parent
+PYTHON = (ROOT / ".python-version").read_text().strip()
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+INSTALLER = ROOT / ".uv" / PROGRAMS.name
+"""uv has an environment of its own. It finds or downloads `PYTHON`, which may not be this one."""
 PINS = ROOT / "constraints.txt"
 
 
@@ -35,7 +38,7 @@ def missing_system_packages(testing: bool) -> list[str]:
         return []
     missing = missing_packages(QT_LIBRARIES | X11_LIBRARIES)
     present = {
-        "python3-venv": importlib.util.find_spec("ensurepip") or (PROGRAMS / "uv").exists(),
+        "python3-venv": importlib.util.find_spec("ensurepip") or (INSTALLER / "uv").exists(),
         "fonts-dejavu-core": any(Path("/usr/share/fonts").rglob("*.[ot]tf")),
         "libgl1-mesa-dri": any(Path("/usr").glob("lib*/**/dri")) if testing else True,
         "xvfb": shutil.which("Xvfb") or not testing,
@@ -68,13 +71,16 @@ def install_environment(extras: list[str]) -> None:
     if stamp.exists() and stamp.read_text() == hashlib.sha256(recipe).hexdigest():
         return
     print(f"Setting up {ENVIRONMENT}", flush=True)
-    if not shutil.which("uv", path=PROGRAMS):
-        run(sys.executable, "-m", "venv", ENVIRONMENT)
-        run(PROGRAMS / "python", "-m", "pip", "install", "--quiet", "uv")
+    if not shutil.which("uv", path=INSTALLER):
+        run(sys.executable, "-m", "venv", INSTALLER.parent)
+        run(INSTALLER / "python", "-m", "pip", "install", "--quiet", "uv")
+    settings = ENVIRONMENT / "pyvenv.cfg"
+    if not settings.exists() or f" = {PYTHON}" not in settings.read_text("utf-8"):
+        run(INSTALLER / "uv", "venv", "--quiet", "--clear", "--seed", ENVIRONMENT, cwd=ROOT)
     project = f".[{','.join(extras)}]" if extras else "."
     # Without compiled bytecode, TensorFlow's first import takes twice as long.
     options = "--compile-bytecode", "--python", ENVIRONMENT, "--constraint", PINS.name
-    run(PROGRAMS / "uv", "pip", "install", "--quiet", *options, "--editable", project, cwd=ROOT)
+    run(INSTALLER / "uv", "pip", "install", "--quiet", *options, "--editable", project, cwd=ROOT)
     stamp.write_text(hashlib.sha256(recipe).hexdigest())
 
 

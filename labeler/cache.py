@@ -161,7 +161,7 @@ def load(path: Path, wanted: type | Iterable[str] | None = None) -> dict[str, Ar
             found = {name: _read(stream, start, *contents[name]) for name in names or contents}
     except FileNotFoundError:
         return None
-    except (OSError, ValueError, KeyError):
+    except OSError, ValueError, KeyError:
         with suppress(OSError):
             path.unlink()
         return None

@@ -16,7 +16,7 @@ LONGEST: Final = 200
 def login_name() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # Containers run under user ids that have no name.
+    except KeyError, OSError:  # Containers run under user ids that have no name.
         return "unknown"
 
 

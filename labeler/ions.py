@@ -1,8 +1,8 @@
 """Ion measurements in memory: the one array convention that everything else relies on."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Final, NamedTuple, cast
+from functools import cached_property, lru_cache
+from typing import Final, NamedTuple
 
 import numpy as np
 
@@ -161,14 +161,11 @@ class Distributions:
         phi = self.phi_deg[:1] if (self.phi_deg == self.phi_deg[:1]).all() else self.phi_deg
         return _sky(*(angles.astype(np.float32).tobytes() for angles in (self.theta_deg, phi)))
 
-    @property
+    @cached_property
     def sums(self) -> SkySums:
         """Computed once, so `psd` must not change afterwards."""
-        # In Python 3.11, `cached_property` would let only one thread compute at a time.
-        if "_sums" not in vars(self):
-            with np.errstate(all="ignore"):
-                vars(self)["_sums"] = self.sky().sums(self.psd)
-        return cast(SkySums, vars(self)["_sums"])
+        with np.errstate(all="ignore"):
+            return self.sky().sums(self.psd)
 
     def spectra(self) -> Spectra:
         """The solid-angle-weighted mean over the sky, as the moments files define it."""

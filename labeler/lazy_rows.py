@@ -25,7 +25,7 @@ class LazyRows:
     @classmethod
     def in_pieces(
         cls, pieces: Sequence[slice], read: Callable[[int], Array], like: Array
-    ) -> "LazyRows":
+    ) -> LazyRows:
         """`read(n)` gives the rows of `pieces[n]`, which are as in `like`. The latest are kept."""
         bounds = np.array([0, *(piece.stop for piece in pieces)])
         read, empty = lru_cache(_PIECES_KEPT)(read), np.array(like[:0])

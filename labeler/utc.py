@@ -123,7 +123,7 @@ def parse(
         if day.year not in _YEARS:
             raise ValueError
         return _on_day(day, clock.groupdict("") if clock else defaultdict(str), zone)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise LabelerError(
             f"'{text[:60]}' is not a time; write it like 2017-12-14 18:30:00"
         ) from None

@@ -1,10 +1,11 @@
 """Install the last commit as a user would. It needs the network and minutes, so it is asked for:
 
-MMS_LABELER_PYTHONS="python3.11 python3.13" python3 start.py test tests/test_installed.py
+MMS_LABELER_TEST_INSTALL=1 python3 start.py test tests/test_installed.py
 """
 
 import os
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -13,14 +14,14 @@ import pytest
 from labeler import folders
 
 ROOT = Path(__file__).parents[1]
-PYTHONS = os.environ.get("MMS_LABELER_PYTHONS", "").split()
+ASKED = "MMS_LABELER_TEST_INSTALL"
 
 
 @pytest.mark.timeout(1200)
-@pytest.mark.skipif(not PYTHONS, reason="MMS_LABELER_PYTHONS names no Python to install into")
-@pytest.mark.parametrize(("source", "which"), [("wheel", 0), ("git", -1)])
-def test_the_demo_and_classify_run_from_a_folder_with_its_own_app_py(tmp_path, source, which):
-    subprocess.run([PYTHONS[which], "-m", "venv", tmp_path / "env"], check=True)
+@pytest.mark.skipif(ASKED not in os.environ, reason=f"{ASKED} is not set")
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_demo_and_classify_run_from_a_folder_with_its_own_app_py(tmp_path, source):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
     pip, command = tmp_path / "env/bin/pip", tmp_path / "env/bin/mms-labeler"
     wanted = f"git+{ROOT.as_uri()}"
     if source == "wheel":

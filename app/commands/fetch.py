@@ -86,7 +86,7 @@ def resumable() -> Iterator[None]:
         raise
 
 
-def carry_out(plan: "DownloadPlan", *, ask: bool) -> list[Problem]:
+def carry_out(plan: DownloadPlan, *, ask: bool) -> list[Problem]:
     """Download, once a person at the terminal has agreed. Returns the files that failed."""
     from labeler.download.transfer import download
 

@@ -48,7 +48,7 @@ def show_columns(columns: list[list[str]]) -> None:
     ]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:
-        typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        typer.echo("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())
 
 
 def import_labels(

@@ -98,7 +98,7 @@ def reproduce(
     finish(outcome.problems)
 
 
-def _complete(datasets: "Datasets", slots: set[int], *, ask: bool) -> None:
+def _complete(datasets: Datasets, slots: set[int], *, ask: bool) -> None:
     """A failed download ends the run: hours of training would be spent again once it arrived."""
     try:
         with progress_bar() as progress:
@@ -113,7 +113,7 @@ def _complete(datasets: "Datasets", slots: set[int], *, ask: bool) -> None:
         raise LabelerError(f"{error}\n{advice}") from error
 
 
-def show_epoch(month: "Month", result: "EpochResult") -> None:
+def show_epoch(month: Month, result: EpochResult) -> None:
     notify(
         f"{month.name}  epoch {result.number:3}  loss {result.loss:.4f}  "
         f"validation loss {result.validation_loss:.4f}"

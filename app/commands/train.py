@@ -70,11 +70,11 @@ def train(
 
     bar = ExitStack()
 
-    def announce(plan: "TrainingPlan") -> None:
+    def announce(plan: TrainingPlan) -> None:
         bar.close()  # From here on the epochs' lines show the progress.
         typer.echo(f"{plan}\nDevice: {plan.device}")
 
-    def show(result: "EpochResult") -> None:
+    def show(result: EpochResult) -> None:
         best = "  best so far" if result.best else ""
         typer.echo(
             f"epoch {result.number:3}  loss {result.loss:.4f}  agreement {percent(result.accuracy)}"

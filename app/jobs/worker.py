@@ -115,7 +115,7 @@ def main() -> None:
         reporter.send("failed", str(error))
     except MemoryError:
         reporter.send("failed", "it ran out of memory")
-    except (KeyboardInterrupt, BrokenPipeError):
+    except KeyboardInterrupt, BrokenPipeError:
         pass
     os._exit(0)  # Unloading TensorFlow in good order takes a second, and saves nothing.
 

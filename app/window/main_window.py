@@ -21,7 +21,7 @@ from app.window.widgets import error_dialogs
 from labeler.errors import LabelerError
 from labeler.project.project import Project
 
-OPEN_WINDOWS: list["MainWindow"] = []
+OPEN_WINDOWS: list[MainWindow] = []
 _RESUMABLE_JOBS = ("index", "predict", "demo", "measure-download", "explain", "map")
 
 

@@ -84,14 +84,14 @@ def find_crossings(
     return table
 
 
-def _times(epochs: Array) -> "pd.Index[pd.Timestamp]":
+def _times(epochs: Array) -> pd.Index[pd.Timestamp]:
     known = epochs != NO_TIME
     return timestamps(np.where(known, epochs, 0)).where(known)
 
 
 def give_verdict(
     project: PathLike,
-    rows: "Time | Sequence[Time] | pd.DataFrame | pd.Series[Any]",
+    rows: Time | Sequence[Time] | pd.DataFrame | pd.Series[Any],
     verdict: Literal["confirmed", "rejected", "unreviewed"],
     *,
     probe: int | None = None,

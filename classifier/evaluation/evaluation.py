@@ -103,7 +103,7 @@ class Evaluation:
         chosen: Mask = (scores.truth == label) & (scores.predicted == predicted)
         return self.samples[self._scored_rows[chosen]]
 
-    def within(self, start: int, stop: int) -> "Evaluation":
+    def within(self, start: int, stop: int) -> Evaluation:
         rows = np.flatnonzero((self._centre >= start) & (self._centre < stop))
         if len(rows) == len(self.samples):
             return self
@@ -112,9 +112,11 @@ class Evaluation:
     @cached_property
     def months(self) -> dict[str, tuple[int, int]]:
         """The start and stop of each month from the first sample's to the last one's."""
-        return calendar_months(self._centre.min(), self._centre.max()) if len(self.samples) else {}
+        if not len(self.samples):
+            return {}
+        return calendar_months(int(self._centre.min()), int(self._centre.max()))
 
-    def by_month(self) -> dict[str, "Evaluation"]:
+    def by_month(self) -> dict[str, Evaluation]:
         parts = ((month, self.within(*span)) for month, span in self.months.items())
         return {month: part for month, part in parts if len(part.samples)}
 

@@ -78,11 +78,13 @@ class Scores:
 
     @property
     def recall(self) -> list[float]:
-        return list(map(_ratio, self.confusion.diagonal(), self.confusion[:-1].sum(axis=1)))
+        labelled = self.confusion[:-1]
+        return list(map(_ratio, labelled.diagonal(), labelled.sum(axis=1), strict=True))
 
     @property
     def precision(self) -> list[float]:
-        return list(map(_ratio, self.confusion.diagonal(), self.confusion[:-1, :-1].sum(axis=0)))
+        decided = self.confusion[:-1, :-1]
+        return list(map(_ratio, decided.diagonal(), decided.sum(axis=0), strict=True))
 
     @property
     def second_choice(self) -> float:

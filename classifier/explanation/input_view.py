@@ -30,7 +30,7 @@ def as_seen(recipe: str, ions: Ions) -> Floats | None:
     phi = ions.phi_deg[0] if isinstance(ions, Distributions) else EVEN_PHI_DEG
     axes, places = _wiring(recipe, tuple(ions.energy_ev[0].tolist()), tuple(phi.tolist()))
     values = inputs.values[0, ..., 0].transpose(axes)
-    padded = np.pad(values, (0, 1), constant_values=np.nan)[np.ix_(*places)]
+    padded: Floats = np.pad(values, (0, 1), constant_values=np.nan)[np.ix_(*places)]
     return padded.reshape(padded.shape + (1,) * (len(SHAPE) - len(axes)))
 
 

@@ -51,7 +51,7 @@ class Explanation:
     """The likeliest class without the blocks."""
 
 
-def explain(predictor: "Predictor", ions: Ions) -> Explanation | None:
+def explain(predictor: Predictor, ions: Ions) -> Explanation | None:
     """For one sample; None if it has no valid data."""
     if isinstance(ions, Distributions) and not predictor.model.needs_distributions:
         ions = ions.spectra()
@@ -74,7 +74,7 @@ def explain(predictor: "Predictor", ions: Ions) -> Explanation | None:
     )
 
 
-def _most_important(predictor: "Predictor", ions: Ions, predicted: int) -> list[Block]:
+def _most_important(predictor: Predictor, ions: Ions, predicted: int) -> list[Block]:
     """Remove blocks in rounds until the prediction changes, as some matter only once others go.
 
     At most a third go, so that the control has a choice.
@@ -122,7 +122,7 @@ def emptied(ions: Ions, trials: list[list[Block]]) -> Ions:
     return copies
 
 
-def logits_without(predictor: "Predictor", ions: Ions, trials: list[list[Block]]) -> Array:
+def logits_without(predictor: Predictor, ions: Ions, trials: list[list[Block]]) -> Array:
     """(trials, classes) logits of the `emptied` sample."""
     kernel, bias = predictor.model.last_layer
     logits = []

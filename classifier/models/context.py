@@ -44,7 +44,7 @@ class ContextStage:
     """The UTC days of real data that it was fitted on."""
 
     @classmethod
-    def read(cls, path: Path) -> "ContextStage":
+    def read(cls, path: Path) -> ContextStage:
         stored = json.loads(path.read_text("utf-8"))
         return cls(stored["weights"], tuple(stored["days"]))
 

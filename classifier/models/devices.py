@@ -14,11 +14,9 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
-from typing import Final, TypeVar
+from typing import Final
 
 from labeler import folders
-
-T = TypeVar("T")
 
 _PCI_DEVICES: Final = Path("/sys/bus/pci/devices")
 _NVIDIA, _DISPLAY_CONTROLLER = "0x10de", "0x03"
@@ -52,7 +50,7 @@ def device_in_use() -> Device:
     return device
 
 
-def run(work: Callable[[], T]) -> T:
+def run[T](work: Callable[[], T]) -> T:
     """Do the work on the GPU. If that fails, do it again on the CPU, like all work after it.
 
     `work` must build the networks that it uses, as their weights stay where they were made.

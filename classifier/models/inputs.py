@@ -60,7 +60,7 @@ class Inputs:
     valid: Mask
 
     @classmethod
-    def empty(cls, recipe_name: str, count: int) -> "Inputs":
+    def empty(cls, recipe_name: str, count: int) -> Inputs:
         return cls(
             np.zeros((count, *RECIPES[recipe_name].shape), np.float32), np.zeros(count, bool)
         )

@@ -77,8 +77,8 @@ class Alike:
         return _ratio(self._sum(known, np.rint(values * _UNIT)), self._sum(known, _UNIT))
 
     def _sum(self, known: Mask, terms: Array | np.float32) -> Array:
-        grid = np.bincount(self._nearest, np.where(known, terms, 0), self._blocks * _LEVELS)
-        grid = grid.reshape(-1, _LEVELS)
+        sums = np.bincount(self._nearest, np.where(known, terms, 0), self._blocks * _LEVELS)
+        grid = sums.reshape(-1, _LEVELS)
         for _ in range(2):
             total = np.pad(grid, ((_HALF_BLOCKS + 1, _HALF_BLOCKS), (0, 0))).cumsum(axis=0)
             grid = total[2 * _HALF_BLOCKS + 1 :] - total[: -2 * _HALF_BLOCKS - 1]

@@ -64,7 +64,7 @@ class Batch:
     """With the field, and the files beyond the range."""
 
     @classmethod
-    def of(cls, chosen: Selection, model: str | None) -> "Batch":
+    def of(cls, chosen: Selection, model: str | None) -> Batch:
         if not chosen.archive.ion_slots:
             raise chosen.empty(chosen.archive.problems)
         choice, times = choose(model, chosen.project), (chosen.start, chosen.stop)
@@ -83,7 +83,7 @@ class Batch:
         classes: Sequence[RegionClass] = DEFAULT_CLASSES,
         simulated: bool | None = None,
         only: Archive | None = None,
-    ) -> "Batch":
+    ) -> Batch:
         """Simulated and real data never mix: real data win unless `simulated` says which to take.
 
         `classes` gain any of the models' own classes that they lack. With `only`, just those files
@@ -114,7 +114,7 @@ class Batch:
 
     def run(
         self, predict: SlotPredictor = predict_here, progress: Progress = no_progress
-    ) -> Generator[Classified, None, None]:
+    ) -> Generator[Classified]:
         """Each month in turn. Work on the next begins before this one is handed over."""
         needed = [self.needed(month) for month in self.months]
         slots = [slot for files in needed for slot in files.ion_slots]

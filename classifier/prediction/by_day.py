@@ -86,7 +86,7 @@ def predictions_by_day(
         work = partial(compute, epoch, own)
         return timeline.field.cached("joined predictions", identity, epoch, REACH, work)
 
-    readers, blank = list(map(reader, days, near)), compute(samples.epoch[:0], ())
+    readers, blank = list(map(reader, days, near, strict=True)), compute(samples.epoch[:0], ())
     model, valid, width = np.full(len(samples), -1, np.int8), np.zeros(len(samples), bool), 0
     for day, own, read in zip(samples.days, near, readers, strict=True):
         if own:

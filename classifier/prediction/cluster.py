@@ -50,9 +50,7 @@ def cluster_predictor(address: str) -> Iterator[SlotPredictor]:
         yield partial(_predict, client)
 
 
-def _predict(
-    client: Any, slots: list[IonSlot], choice: Choice
-) -> Generator[list[Outcome], None, None]:
+def _predict(client: Any, slots: list[IonSlot], choice: Choice) -> Generator[list[Outcome]]:
     # As a task's result the weights travel to each worker once, and outlive any worker's death.
     shared = client.submit(replace, choice, pure=False)
     jobs = (

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Final, TypeVar
+from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
@@ -34,11 +34,10 @@ from labeler.predictions.predictions import FilePredictions, Part, is_predicted
 if TYPE_CHECKING:
     from classifier.models.inference import Predictor
 
-T = TypeVar("T")
 
 Outcome = Part | Problem
 """A file's predictions, or why there are none."""
-SlotPredictor = Callable[[list[IonSlot], Choice], Generator[list[Outcome], None, None]]
+SlotPredictor = Callable[[list[IonSlot], Choice], Generator[list[Outcome]]]
 """Gives the outcomes of each slot in turn, and caches them: here, or on a cluster."""
 
 READERS: Final = min(os.cpu_count() or 1, 8)
@@ -106,7 +105,7 @@ def problems_of(outcome: Outcome) -> list[Problem]:
     return [Problem(file.path, cause) for cause in predictions.problems]
 
 
-def predict_here(slots: list[IonSlot], choice: Choice) -> Generator[list[Outcome], None, None]:
+def predict_here(slots: list[IonSlot], choice: Choice) -> Generator[list[Outcome]]:
     """The `SlotPredictor` of this process: threads read ahead, while this one runs the network."""
     recipe = RECIPES[choice.for_distributions.card.recipe]
     input_bytes = 4 * _FULL_SLOT * math.prod(recipe.shape)
@@ -165,7 +164,7 @@ def is_readable(file: DataFile) -> bool:
     return True
 
 
-def look_ahead(items: Iterable[T], count: int) -> Iterator[T]:
+def look_ahead[T](items: Iterable[T], count: int) -> Iterator[T]:
     """The same items, each only once `count` later ones have been made."""
     waiting: deque[T] = deque()
     for item in items:
@@ -184,13 +183,13 @@ def remember(part: Part) -> Part:
     return part
 
 
-def _predictor(model: Model) -> "Predictor":
+def _predictor(model: Model) -> Predictor:
     with _BUILDING:
         return _built(model)
 
 
 @lru_cache(maxsize=4)
-def _built(model: Model) -> "Predictor":
+def _built(model: Model) -> Predictor:
     from classifier.models.inference import Predictor
 
     return Predictor(model)

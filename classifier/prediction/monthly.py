@@ -108,5 +108,5 @@ def _receipt(path: Path) -> dict[str, Any]:
     try:
         with CdfFile(path) as cdf:
             return {} if cdf.cut_off else dict(json.loads(cdf.global_attributes()[_RECEIPT][0]))
-    except (Unreadable, KeyError, ValueError):
+    except Unreadable, KeyError, ValueError:
         return {}

@@ -115,7 +115,7 @@ def _bundled(outcome: Outcome) -> str:
 
 def results(outcome: Outcome) -> str:
     """All that follows table 1."""
-    crossed = map(_crossed, MONTHS, MONTHS[::-1], outcome.crossed)
+    crossed = map(_crossed, MONTHS, MONTHS[::-1], outcome.crossed, strict=True)
     parts = [_table_2(outcome), _recipe(outcome), *crossed, _confidence(outcome), _bundled(outcome)]
     return "\n\n".join(parts + [SIMULATED] * outcome.simulated)
 

@@ -40,7 +40,7 @@ class LabelSet:
     """Those of the blind audit: spacecraft, time and class."""
 
     @classmethod
-    def of(cls, project: Project) -> "LabelSet":
+    def of(cls, project: Project) -> LabelSet:
         store = project.labels
         rows = {probe: store.intervals(probe) for probe in store.probes}
         answers = project.database.query("SELECT probe, time, answer FROM audit")
@@ -49,7 +49,7 @@ class LabelSet:
     @classmethod
     def read(
         cls, path: Path, probes: Sequence[int], classes: Sequence[RegionClass] = DEFAULT_CLASSES
-    ) -> "LabelSet":
+    ) -> LabelSet:
         """Any file that can be imported. `probes` are the spacecraft of the data at hand."""
         contents = read_labels(path, classes)
         if ANY_PROBE in contents.intervals and len(probes) > 1:
@@ -73,7 +73,7 @@ class LabelSet:
                 codes[sample] = code
         return codes
 
-    def on_days(self, days: Array, *, keep: bool = True) -> "LabelSet":
+    def on_days(self, days: Array, *, keep: bool = True) -> LabelSet:
         """Only the labels of some UTC days, or without `keep`, only the others."""
         chosen = intervals(utc.from_datetime64(days), utc.from_datetime64(days + 1), 0)
         cuts = (

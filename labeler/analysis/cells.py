@@ -61,7 +61,7 @@ class Cells:
     """Rising between -180 and 180, so that the Sun is in the middle."""
 
     @classmethod
-    def of(cls, values: Array, energy_ev: Array, theta_deg: Array, phi_deg: Array) -> "Cells":
+    def of(cls, values: Array, energy_ev: Array, theta_deg: Array, phi_deg: Array) -> Cells:
         """From the order of a file."""
         azimuth = (np.nan_to_num(phi_deg) + 180) % 360 - 180
         order = np.argsort(azimuth, kind="stable")
@@ -73,7 +73,7 @@ class Cells:
     def axes(self) -> tuple[Array, Array, Array]:
         return self.log_energy, self.polar_deg, self.azimuth_deg
 
-    def with_values(self, values: Array) -> "Cells":
+    def with_values(self, values: Array) -> Cells:
         return replace(self, values=values)
 
     def nearest(self, axis: int, places: Array) -> Array:
@@ -81,7 +81,7 @@ class Cells:
         bins = np.searchsorted(log_edges(self.axes[axis]), places) - 1
         return np.where(bins < len(self.axes[axis]), bins, -1)
 
-    def bordered(self, blank: float, *, on_sphere: bool = True) -> "Cells":
+    def bordered(self, blank: float, *, on_sphere: bool = True) -> Cells:
         """With one more cell at each end of each axis, so that every direction lies between cells.
 
         On the sphere the poles take the mean of their ring, and a full turn of azimuth is closed.
@@ -95,7 +95,7 @@ class Cells:
             values[:, [0, -1]] = values[:, [1, -2], 1:-1].mean(axis=2, keepdims=True)
         return Cells(values, energy, np.array([0, *self.polar_deg, 180]), azimuth)
 
-    def one_turn(self) -> "Cells":
+    def one_turn(self) -> Cells:
         """Bordered cells without the overlap in azimuth: both ends are then the same direction."""
         if not (over := np.count_nonzero(self.azimuth_deg > self.azimuth_deg[0] + 360.01)):
             return self
@@ -103,13 +103,13 @@ class Cells:
         values[..., 0] = values[..., -1]
         return replace(self, values=values, azimuth_deg=self.azimuth_deg[:-over])
 
-    def above(self, level: float) -> "Cells":
+    def above(self, level: float) -> Cells:
         """Only the energies that exceed a level somewhere, and one more on each side."""
         filled = np.flatnonzero(self.values.max(axis=(1, 2)) > level)
         part = slice(max(filled[0] - 1, 0), filled[-1] + 2) if len(filled) else slice(2)
         return replace(self, values=self.values[part], log_energy=self.log_energy[part])
 
-    def refined(self) -> "Cells":
+    def refined(self) -> Cells:
         """With a cell between each two, from the cubic through the four nearest."""
         values, axes = self.values, []
         for centres in self.axes:

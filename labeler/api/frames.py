@@ -21,6 +21,6 @@ def tokens(codes: Codes, classes: Sequence[RegionClass]) -> Array:
     return texts[class_positions(codes, classes)]
 
 
-def categories(codes: Codes, classes: Sequence[RegionClass]) -> "pd.Categorical[str]":
+def categories(codes: Codes, classes: Sequence[RegionClass]) -> pd.Categorical[str]:
     names = pd.Index([each.token for each in classes])
     return pd.Categorical.from_codes(class_positions(codes, classes), names)

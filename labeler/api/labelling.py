@@ -210,7 +210,7 @@ def _contents(table: pd.DataFrame, classes: tuple[RegionClass, ...]) -> Contents
     return contents
 
 
-def _cells(column: "pd.Series[Any]") -> list[str]:
+def _cells(column: pd.Series[Any]) -> list[str]:
     if column.dtype.kind == "M":
         times = pd.DatetimeIndex(pd.to_datetime(column, utc=True)).tz_localize(None).to_numpy()
         return np.datetime_as_string(times, "ns").tolist()  # type: ignore[no-any-return]

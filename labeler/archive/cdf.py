@@ -400,7 +400,7 @@ class CdfFile:
     def close(self) -> None:
         self._cdf._f.close()
 
-    def __enter__(self) -> "CdfFile":
+    def __enter__(self) -> CdfFile:
         return self
 
     def __exit__(self, *exception: object) -> None:

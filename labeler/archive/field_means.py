@@ -33,7 +33,7 @@ class SecondSums:
     """(M, 5): x, y, z, strength, and the number of vectors."""
 
     @classmethod
-    def of(cls, epoch: Epochs, field_nt: Floats) -> "SecondSums":
+    def of(cls, epoch: Epochs, field_nt: Floats) -> SecondSums:
         first, stop = runs((epoch - _START_OF_A_SECOND) // utc.SECOND)
         columns = [np.add.reduceat(values, first) for values in field_nt.T]
         sums = np.column_stack([*columns, stop - first]).astype(np.float32)

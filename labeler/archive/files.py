@@ -40,7 +40,7 @@ class DataFile:
     """The last time of one of CDAWeb's subsets, which may span many slots."""
 
     @classmethod
-    def at(cls, path: Path) -> "DataFile | None":
+    def at(cls, path: Path) -> DataFile | None:
         """None unless the name is that of a product which this program reads."""
         name = DATA_NAME.fullmatch(path.name)
         if not name:
@@ -98,7 +98,7 @@ class Archive:
 
     def select(
         self, probe: int | None = None, start: int = utc.EARLIEST, stop: int = utc.LATEST
-    ) -> "Archive":
+    ) -> Archive:
         """The files of one spacecraft that may hold data of a range."""
         chosen = (f for f in self.files if probe in (None, f.probe) and f.may_overlap(start, stop))
         return replace(self, files=tuple(chosen))

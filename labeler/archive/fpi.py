@@ -191,7 +191,7 @@ class IonFile:
     def close(self) -> None:
         self._cdf.close()
 
-    def __enter__(self) -> "IonFile":
+    def __enter__(self) -> IonFile:
         return self
 
     def __exit__(self, *exception: object) -> None:

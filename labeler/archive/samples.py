@@ -70,14 +70,14 @@ class Samples:
             return []
         starts = np.arange(self.epoch[0] // utc.DAY, self.epoch[-1] // utc.DAY + 1) * utc.DAY
         first = np.unique(np.searchsorted(self.epoch, starts)).tolist()
-        return list(map(slice, first, [*first[1:], len(self)]))
+        return list(map(slice, first, [*first[1:], len(self)], strict=True))
 
     @cached_property
     def groups_of_passes(self) -> list[slice]:
         """The samples in one or more pieces, each with the passes that begin in one week."""
         starts = self.passes[0]
         cuts = np.searchsorted(self.epoch, starts[runs(starts // _GROUP_LENGTH)[0][1:]]).tolist()
-        return list(map(slice, [0, *cuts], [*cuts, len(self)]))
+        return list(map(slice, [0, *cuts], [*cuts, len(self)], strict=True))
 
     @cached_property
     def bins(self) -> Indices:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, Final, TypeVar
+from typing import Any, Final
 
 import numpy as np
 from deflate import crc32
@@ -87,7 +87,6 @@ class FieldSummary(Summary):
     """The first vector's time in the last fine bin."""
 
 
-S = TypeVar("S", bound=Summary)
 Large = dict[str, Array]
 
 
@@ -107,13 +106,13 @@ def is_cached(source: Source) -> bool:
     return _entry(source).exists()
 
 
-def _from_cache(kind: type[S], source: Source) -> S | None:
+def _from_cache[S: Summary](kind: type[S], source: Source) -> S | None:
     stored = cache.load(_entry(source), [f.name for f in fields(kind) if f.name != "uncached"])
     values: dict[str, Any] = {k: v.item() if v.ndim == 0 else v for k, v in (stored or {}).items()}
     return kind(**values) if stored else None
 
 
-def _into_cache(source: Source, summary: S, large: Large) -> S:
+def _into_cache[S: Summary](source: Source, summary: S, large: Large) -> S:
     if not summary.io_failed:
         with suppress(WriteError):  # With no room for a cache, data still open.
             small = {name: value for name, value in vars(summary).items() if name != "uncached"}

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, starmap
-from typing import TypeVar
 
 import numpy as np
 
@@ -28,8 +27,6 @@ from labeler.errors import Problem
 from labeler.ions import CHANNELS, SAMPLE_NS, Distributions, Spectra, in_solar_wind_mode
 from labeler.lazy_rows import LazyRows, Table, blocks
 from labeler.progress import Progress, no_progress
-
-_Source = TypeVar("_Source", bound=Source)
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ class Timeline:
     simulated: bool
     peaks: tuple[Indices, Array]
     """As `flux_peaks` gives them."""
-    _pieces: "_Pieces"
+    _pieces: _Pieces
 
     @property
     def extent(self) -> tuple[int, int] | None:
@@ -110,7 +107,7 @@ def sources_of(archive: Archive) -> list[Source]:
     return sorted([*archive.ion_slots, *archive.field_files], key=lambda s: files_of(s)[0].start)
 
 
-def nearest_first(sources: Iterable[_Source], start: int, stop: int) -> list[_Source]:
+def nearest_first[S: Source](sources: Iterable[S], start: int, stop: int) -> list[S]:
     """Those that overlap a range, in their order, and then the rest by their distance."""
 
     def distance(source: Source) -> int:
@@ -214,7 +211,9 @@ class _Pieces:
         places = chosen[self._bounds[:-1]]
         numbers = np.searchsorted(offsets, places, "right") - 1
         firsts = places - offsets[numbers]
-        self._rows = list(map(slice, firsts.tolist(), (firsts + np.diff(self._bounds)).tolist()))
+        self._rows = list(
+            map(slice, firsts.tolist(), (firsts + np.diff(self._bounds)).tolist(), strict=True)
+        )
         self._numbers = numbers.tolist()
         self._slots = [slot for slot, _ in slots]
         self._large = [LargeArrays(*slot) for slot in slots]

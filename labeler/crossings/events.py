@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Final, TypeVar
+from typing import Final
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from labeler.arrays import containing
 from labeler.crossings.records import Crossing, Item, Search, Span
 
 EVENT_GAP: Final = 10 * utc.MINUTE
-AnItem = TypeVar("AnItem", bound=Item)
 
 RULES: Final = (
     f"Crossings of one boundary that are under {EVENT_GAP // utc.MINUTE} minutes apart share an "
@@ -24,16 +23,16 @@ RULES: Final = (
 )
 
 
-def in_span(items: Sequence[AnItem], span: Span) -> Sequence[AnItem]:
+def in_span[T: Item](items: Sequence[T], span: Span) -> Sequence[T]:
     """Of some items in time order."""
     first, stop = (bisect_left(items, edge, key=lambda each: each.time) for edge in span)
     return items[first:stop]
 
 
-def grouped(items: Iterable[AnItem]) -> list[list[AnItem]]:
+def grouped[T: Item](items: Iterable[T]) -> list[list[T]]:
     """The events among items in time order. Those that were set aside form their own."""
-    events: list[list[AnItem]] = []
-    latest: dict[object, list[AnItem]] = defaultdict(list)
+    events: list[list[T]] = []
+    latest: dict[object, list[T]] = defaultdict(list)
     for each in items:
         key = each.probe, each.kind, each.stands
         if not latest[key] or each.start - latest[key][-1].stop >= EVENT_GAP:

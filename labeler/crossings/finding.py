@@ -70,7 +70,7 @@ class _Changes:
     old: Array
     new: Array
 
-    def only(self, kept: Mask) -> "_Changes":
+    def only(self, kept: Mask) -> _Changes:
         return _Changes(*(values[kept] for values in vars(self).values()))
 
 

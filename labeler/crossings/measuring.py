@@ -53,7 +53,7 @@ class _Inside:
     computed: Array
 
     @classmethod
-    def of(cls, spans: Sequence[Span | None], observed: Observed) -> "_Inside":
+    def of(cls, spans: Sequence[Span | None], observed: Observed) -> _Inside:
         edges = np.array([span or (0, 0) for span in spans], np.int64).reshape(-1, 2)
         first, stop = observed.samples.centred_before(edges).T
         owner = np.repeat(np.arange(len(spans)), stop - first)

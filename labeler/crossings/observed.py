@@ -31,7 +31,7 @@ class Observed:
     simulated: bool
 
     @classmethod
-    def of(cls, timeline: Timeline, samples: Samples | None = None) -> "Observed":
+    def of(cls, timeline: Timeline, samples: Samples | None = None) -> Observed:
         """On the timeline's own samples, or on others, such as those of a file of predictions."""
         tables = timeline.tables_ev
         columns: list[Any] = [timeline.table, timeline.flux, timeline.moments, timeline.computed]
@@ -48,7 +48,7 @@ class Observed:
         rest = means, timeline.field, timeline.burst, timeline.simulated
         return cls(timeline.probe, samples, tables, table, flux, moments, computed, *rest)
 
-    def part(self, part: slice) -> "Observed":
+    def part(self, part: slice) -> Observed:
         """On a range of the samples."""
         return replace(
             self,

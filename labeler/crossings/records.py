@@ -102,13 +102,13 @@ class Crossing:
         outer = UPSTREAM if self.kind is Kind.BOW_SHOCK else SHEATH
         return (outer, outer + 1) if self.direction > 0 else (outer + 1, outer)
 
-    def with_window(self, side: int, span: Span) -> "Crossing":
+    def with_window(self, side: int, span: Span) -> Crossing:
         """Confirmed, with a window that a person chose: 0 is upstream, and 1 downstream."""
         up, down = self.own_windows
         windows = (up, span) if side else (span, down)
         return replace(self, own_windows=windows, verdict=Verdict.CONFIRMED)
 
-    def timed_by_hand(self, time: int) -> "Crossing":
+    def timed_by_hand(self, time: int) -> Crossing:
         """Confirmed, at a time that a person chose."""
         bounds = min(self.earliest, time), max(self.latest, time)
         moved = replace(self, time=time, earliest=bounds[0], latest=bounds[1])
@@ -144,7 +144,7 @@ class Transient:
     def stands(self) -> bool:
         return self.verdict is not Verdict.REJECTED
 
-    def overlaps(self, other: "Transient") -> bool:
+    def overlaps(self, other: Transient) -> bool:
         return self.probe == other.probe and self.start < other.stop and other.start < self.stop
 
     def contradicts(self, crossing: Crossing) -> bool:
@@ -199,7 +199,7 @@ class Search:
         """Those that stand: what exports and figures show."""
         return [each for each in self.found if each.stands]
 
-    def within(self, start: int, stop: int) -> "Search":
+    def within(self, start: int, stop: int) -> Search:
         """An event belongs, whole, to the range in which it begins."""
         return Search(
             [each for each in self.found if start <= each.time < stop],
@@ -216,11 +216,11 @@ class Search:
             self.shortest_visit,
         )
 
-    def __add__(self, later: "Search") -> "Search":
+    def __add__(self, later: Search) -> Search:
         return Search.joined([self, later])
 
     @classmethod
-    def joined(cls, searches: Sequence["Search"]) -> "Search":
+    def joined(cls, searches: Sequence[Search]) -> Search:
         """One or more, in their order."""
         searched: list[tuple[int, int, int]] = []
         for probe, start, stop in (span for each in searches for span in each.searched):

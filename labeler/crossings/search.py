@@ -10,7 +10,7 @@ from labeler import utc
 from labeler.arrays import Codes, Mask, containing
 from labeler.classes import UNK, UNLABELLED
 from labeler.crossings import events, finding, measuring, transients, windows
-from labeler.crossings.events import AnItem
+from labeler.crossings.events import Item
 from labeler.crossings.observed import Observed
 from labeler.crossings.records import Burst, Crossing, Search, Transient, Verdict
 from labeler.crossings.verdicts import with_verdicts
@@ -82,7 +82,7 @@ def _candidates(
     return [each for each in found if not overruled(each)]
 
 
-def _placed(items: Sequence[AnItem], observed: Observed) -> list[AnItem]:
+def _placed[T: Item](items: Sequence[T], observed: Observed) -> list[T]:
     """With their positions and burst coverage."""
     times = np.array([each.time for each in items], np.int64)
     spans = list(zip(*(edge.tolist() for edge in observed.burst), strict=True))

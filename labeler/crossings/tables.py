@@ -34,7 +34,7 @@ class Rows(StrEnum):
     TRANSIENTS = "transient"
 
     @classmethod
-    def chosen(cls, *, events: bool, transients: bool) -> "Rows":
+    def chosen(cls, *, events: bool, transients: bool) -> Rows:
         if events and transients:
             raise LabelerError(
                 f"choose either {option('events', True)} or {option('transients', True)}"

@@ -101,7 +101,7 @@ def _from_sdc(
         try:
             files = json.loads(text)["files"] if text else []
             return [(str(file["file_name"]), max(int(file["file_size"]), 0)) for file in files]
-        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+        except ValueError, KeyError, TypeError, OverflowError, RecursionError:
             raise _no_list(text) from None
 
     return network.persist(SDC, attempt, PAUSES)

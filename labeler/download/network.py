@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Any, Final, TypeVar
+from typing import Any, Final
 
 import requests
 from urllib3 import Retry
@@ -29,8 +29,6 @@ LONGEST_WAIT_SECONDS: Final = 3600.0
 _PASSING: Final = (408, 500, 502, 503, 504)
 _TICK_SECONDS: Final = 0.1
 
-T = TypeVar("T")
-R = TypeVar("R")
 Notify = Callable[[str], None]
 """Takes a remark, such as the reason for a wait. It may be called from any thread."""
 
@@ -81,7 +79,7 @@ class Network:
         self._session = requests.Session()
         self._session.headers["User-Agent"] = f"mms-labeler/{version('mms-labeler')}"
 
-    def __enter__(self) -> "Network":
+    def __enter__(self) -> Network:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -98,7 +96,7 @@ class Network:
         left = math.ceil(service.resume_at - time.monotonic())
         return f"Waiting {left // 60}:{left % 60:02} for {TITLES[name]}" if left > 0 else ""
 
-    def each(
+    def each[T, R](
         self, work: Callable[[T], R], items: Sequence[T], tick: Callable[[], None]
     ) -> Iterator[tuple[T, R]]:
         """Work on a few items at once, and yield them as they finish. `tick` runs meanwhile."""
@@ -130,7 +128,7 @@ class Network:
                 raise outcome
             yield outcome
 
-    def persist(self, name: str, attempt: Callable[[], T], pauses: Sequence[float]) -> T:
+    def persist[T](self, name: str, attempt: Callable[[], T], pauses: Sequence[float]) -> T:
         """Make an attempt, and after each `Fault` another, for as long as `pauses` last."""
         if not self.is_on(name):
             raise Unavailable(f"{TITLES[name]} is turned off in the settings")
@@ -211,7 +209,7 @@ class Network:
 def _retry_after(reply: requests.Response) -> float | None:
     try:
         return max(Retry().parse_retry_after(reply.headers.get("Retry-After", "")), 1)
-    except (InvalidHeader, ValueError, OverflowError):
+    except InvalidHeader, ValueError, OverflowError:
         return None
 
 

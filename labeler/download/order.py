@@ -68,7 +68,7 @@ class DownloadSize:
     """The bytes that are still to come."""
     present: int = 0
 
-    def __add__(self, other: "DownloadSize") -> "DownloadSize":
+    def __add__(self, other: DownloadSize) -> DownloadSize:
         return DownloadSize(
             self.files + other.files, self.size + other.size, self.present + other.present
         )

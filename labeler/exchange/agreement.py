@@ -43,7 +43,7 @@ class TrackAgreement:
         classes: Sequence[RegionClass],
         samples: Samples | None = None,
         level: Level = Level.CLASSES,
-    ) -> "TrackAgreement":
+    ) -> TrackAgreement:
         counts_as = {each.code: _counts_as(each, level) for each in classes}
         shown = [each for each in classes if counts_as[each.code] == each.code]
         shown.sort(key=lambda each: (each.code == UNK, each.code))

@@ -94,7 +94,7 @@ class Contents:
         """One spacecraft's intervals, or else those that name none."""
         return self.intervals.get(probe, self.intervals.get(ANY_PROBE, NO_INTERVALS))
 
-    def for_probe(self, probe: int) -> "Contents":
+    def for_probe(self, probe: int) -> Contents:
         """A file about one spacecraft, or `probe`'s part of one about several, as `probe`'s."""
         probes = self.probes
         if len(probes) > 1 and probe not in probes:
@@ -108,7 +108,7 @@ class Contents:
             markers=[replace(each, probe=probe) for each in self.markers if each.probe == old],
         )
 
-    def in_classes(self, known: Sequence[RegionClass]) -> "Contents":
+    def in_classes(self, known: Sequence[RegionClass]) -> Contents:
         """The same with the codes of `known`, to which the classes that it lacks are added."""
         classes, new_codes = list(known), {}
         for each in self.classes:

@@ -79,7 +79,7 @@ class Overlap:
     losing: Intervals = field(default_factory=NO_INTERVALS.copy)
     """In a merge: not checked, where the project has another label that is."""
 
-    def settled_by_checks(self, mine_checked: Mask, theirs_checked: Mask) -> "Overlap":
+    def settled_by_checks(self, mine_checked: Mask, theirs_checked: Mask) -> Overlap:
         """Without the conflicts in which only one side is checked. Masks are by provenance."""
         mine = mine_checked[self.mine["provenance_id"]]
         theirs = theirs_checked[self.conflicts["provenance_id"]]
@@ -114,7 +114,7 @@ class ImportPlan:
         how: Reading | None = None,
         *,
         unnamed: int | None = None,
-    ) -> "ImportPlan":
+    ) -> ImportPlan:
         """For a label file or another project. `unnamed` is the probe if the file names none."""
         name = file_of(path).resolve().parent.name if is_project(path) else path.name
         contents = read_labels(path, project.classes, how)
@@ -131,7 +131,7 @@ class ImportPlan:
     @classmethod
     def of(
         cls, project: Project, contents: Contents, name: str, probe: int | None = None
-    ) -> "ImportPlan":
+    ) -> ImportPlan:
         contents = _settled(contents, name, project, probe).in_classes(project.classes)
         store, overlaps = project.labels, {}
         runs = ProvenanceList.of(contents.provenance).runs
@@ -159,7 +159,7 @@ class ImportPlan:
             _history(project),
         )
 
-    def as_merge(self) -> "ImportPlan":
+    def as_merge(self) -> ImportPlan:
         """The plan in which checked labels beat unchecked ones, whoever made them."""
         if self.verb == "Merge":
             return self
@@ -167,7 +167,7 @@ class ImportPlan:
         overlaps = {p: each.settled_by_checks(*checked) for p, each in self.overlaps.items()}
         return replace(self, overlaps=overlaps, verb="Merge")
 
-    def as_track(self) -> "ImportPlan":
+    def as_track(self) -> ImportPlan:
         """The plan of a reference track. It is packed, so that the window takes it in at once."""
         track = self.track or (packed_tracks(self.contents), _describe(self.contents))
         contents = replace(self.contents, notes=(), markers=(), provenance=())

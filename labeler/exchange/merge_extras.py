@@ -51,7 +51,7 @@ class MergeExtras:
     """With these, accepted labels can be traced and run again."""
 
     @classmethod
-    def lacking(cls, project: Project, other: Project, probes: Sequence[int]) -> "MergeExtras":
+    def lacking(cls, project: Project, other: Project, probes: Sequence[int]) -> MergeExtras:
         verdicts: list[Item] = []
         disputed = 0
         for probe in probes:

@@ -44,7 +44,7 @@ def read_labels(
                 return contents_of(project).in_classes(classes)
         reading = replace(how or rows.Reading(), name=path.name, classes=classes)
         return _read_file(path, reading).in_classes(classes)
-    except (Unreadable, StorageError):
+    except Unreadable, StorageError:
         raise
     except LabelerError as error:
         raise located(path, error) from None

@@ -34,7 +34,7 @@ class LabelTable:
     classes: Sequence[RegionClass] = DEFAULT_CLASSES
     notes: Sequence[Note] = ()
 
-    def rows(self, chosen: Indices) -> "LabelTable":
+    def rows(self, chosen: Indices) -> LabelTable:
         """Some rising rows, with only the provenance, sources and notes that bear on them."""
         epoch, provenance_id = self.epoch[chosen], self.provenance_id[chosen]
         used = np.unique(provenance_id[provenance_id != NO_PROVENANCE])
@@ -72,7 +72,7 @@ class LabelTable:
         predictions: Predictions,
         sources: Sequence[DataFile],
         simulated: bool,
-    ) -> "LabelTable":
+    ) -> LabelTable:
         """A model's predictions, as they are."""
         provenance = [
             Provenance(Origin.PREDICTED, str(model), model=model.short_hash)
@@ -98,7 +98,7 @@ class LabelTable:
         predictions: Predictions,
         part: slice = slice(None),
         kinds: str = ALL_LABELS,
-    ) -> "LabelTable":
+    ) -> LabelTable:
         """A project's labels on a non-empty slice of samples. Other kinds count as unlabelled."""
         samples = timeline.samples
         codes, provenance_id = project.labels.at(timeline.probe, samples.centre[part])

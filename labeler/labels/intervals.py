@@ -57,13 +57,13 @@ class Provenance:
         return bool(self.model) or self.origin in (Origin.ACCEPTED, Origin.PREDICTED)
 
     @classmethod
-    def painted(cls) -> "Provenance":
+    def painted(cls) -> Provenance:
         return cls(Origin.PAINTED, checked=True)
 
     @classmethod
     def parse(
         cls, origin: Origin, source: str, author: str, made_at: str, checked: bool | None = None
-    ) -> "Provenance":
+    ) -> Provenance:
         """From the texts of a file, where a source names its model as `name (hash)`.
 
         Files of format 1 have no `checked`, and end the source with ", confirmed" instead.

@@ -36,7 +36,7 @@ class Columns:
         first, stop = np.searchsorted(self._rows.bins, ranges)
         return np.stack([np.minimum(first, stop - 1), stop])
 
-    def of(self, rows: Samples) -> "Columns":
+    def of(self, rows: Samples) -> Columns:
         """The same times, over other rows."""
         return self if rows is self._rows else Columns(rows, self.edges, exact=self._exact)
 

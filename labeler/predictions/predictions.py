@@ -77,7 +77,7 @@ class FilePredictions:
         cache.save(_entry(file, model), vars(self) | {"problems": np.array(self.problems, str)})
 
     @classmethod
-    def load(cls, file: DataFile, model: ModelId) -> "FilePredictions | None":
+    def load(cls, file: DataFile, model: ModelId) -> FilePredictions | None:
         stored = cache.load(_entry(file, model), cls)
         if not stored:
             return None
@@ -164,7 +164,7 @@ class Predictions:
         samples: Samples,
         parts: Sequence[Part] = (),
         classes: Sequence[RegionClass] = DEFAULT_CLASSES,
-    ) -> "Predictions":
+    ) -> Predictions:
         """The networks' own output, without a second stage."""
         models = tuple(dict.fromkeys(model for _, model, _ in parts))
         count, columns = len(samples), columns_of(classes)
@@ -184,7 +184,7 @@ class Predictions:
             embedding[here, : part.embedding.shape[1]] = part.embedding[there]
         return cls(models, number, probability, valid, novelty, embedding, columns)
 
-    def part(self, part: slice) -> "Predictions":
+    def part(self, part: slice) -> Predictions:
         """Those of a range of samples. Nothing is read."""
         network, inputs = self.network_probability, self.inputs
         return Predictions(
@@ -200,7 +200,7 @@ class Predictions:
         )
 
     @property
-    def alone(self) -> "Predictions":
+    def alone(self) -> Predictions:
         """What the network says of each sample alone, before the second stage."""
         if self.network_probability is None:
             return self

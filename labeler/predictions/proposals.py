@@ -56,7 +56,7 @@ class Proposals:
         novel = self.predictions.novelty[part] > NOVEL_ABOVE
         return (self.codes[part] >= 0) & (self.doubt[part] < DOUBTFUL_FROM) & ~novel
 
-    def part(self, part: slice) -> "Proposals":
+    def part(self, part: slice) -> Proposals:
         """Those of some whole passes."""
         first, stop = np.searchsorted(self.transients[:, 0], [part.start, part.stop])
         return Proposals(

@@ -181,7 +181,7 @@ class Database:
                 if self.query(f"SELECT 1 FROM {table} WHERE checksum IS NOT {self._sum_of(table)}"):
                     raise DamagedProject(self.path, f"a checksum of its {table} is wrong")
 
-    def in_memory(self) -> "Database":
+    def in_memory(self) -> Database:
         """A copy that can be changed without touching the file."""
         copy = Database(self.path, writable=True, in_memory=True)
         with self._explained():

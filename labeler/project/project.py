@@ -94,7 +94,7 @@ class Project:
             backups.back_up(self.database.path)
 
     @classmethod
-    def create(cls, folder: Path, roots: Iterable[Path] = ()) -> "Project":
+    def create(cls, folder: Path, roots: Iterable[Path] = ()) -> Project:
         """Make a project, and open it for editing."""
         if is_project(folder):
             raise LabelerError(f"{folder} is a project already")
@@ -215,7 +215,7 @@ class Project:
     def close(self) -> None:
         self._open.close()
 
-    def __enter__(self) -> "Project":
+    def __enter__(self) -> Project:
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -43,7 +43,7 @@ class ProvenanceList(Sequence[Provenance]):
         self.checked = np.insert(self.checked, -1, np.repeat(checked, counts))
 
     @staticmethod
-    def of(entries: Sequence[Provenance]) -> "ProvenanceList":
+    def of(entries: Sequence[Provenance]) -> ProvenanceList:
         if isinstance(entries, ProvenanceList):
             return entries
         groups = (list(group) for _, group in groupby(entries, _ALL_BUT_THE_TIME))
@@ -52,7 +52,7 @@ class ProvenanceList(Sequence[Provenance]):
     @staticmethod
     def of_rows(
         kinds: Sequence[Provenance], kind_ids: Sequence[int], times: Sequence[str]
-    ) -> tuple["ProvenanceList", Array]:
+    ) -> tuple[ProvenanceList, Array]:
         """The distinct entries of rows that each have one of `kinds`, and each row's number.
 
         A row with an empty time has its kind's.
@@ -66,7 +66,7 @@ class ProvenanceList(Sequence[Provenance]):
         )
         return entries, np.array(entries.firsts)[list(kind_ids)] + np.array(places, int)
 
-    def take(self, numbers: Indices) -> "ProvenanceList":
+    def take(self, numbers: Indices) -> ProvenanceList:
         """The entries with these distinct, rising numbers."""
         runs, cuts = [], np.searchsorted(numbers, self.firsts)
         for index in np.flatnonzero(np.diff(cuts)).tolist():

@@ -76,7 +76,7 @@ class Basis:
     transients: tuple[Transient, ...] = ()
     """Those that a person decided on."""
 
-    def same_model_as(self, other: "Basis") -> bool:
+    def same_model_as(self, other: Basis) -> bool:
         return self.layers == other.layers and self.predictions is other.predictions
 
 

@@ -1,16 +1,13 @@
 """Work that follows the labels is done for each group of passes, so an edit redoes only its own."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from labeler import utc
 from labeler.archive.samples import Samples
 from labeler.crossings.records import Span
 
-T = TypeVar("T")
 
-
-class ByGroup(Generic[T]):
+class ByGroup[T]:
     """Remembers each group's last result."""
 
     def __init__(self, samples: Samples) -> None:

@@ -29,7 +29,7 @@ class Landmarks:
     """(landmarks, axes), in units of a bump's width."""
 
     @classmethod
-    def among(cls, embeddings: Table, rows: Indices) -> "Landmarks":
+    def among(cls, embeddings: Table, rows: Indices) -> Landmarks:
         """For some rows of one model, whose embeddings may be padded with zeros."""
         drawn = embeddings[spread(rows, _DRAWN)].astype(np.float32)
         embedding = drawn[:, : np.flatnonzero(drawn.any(axis=0)).max(initial=0) + 1]
@@ -77,7 +77,7 @@ def _k_means(points: Floats) -> Floats:
         if not distance.any():
             break
         chosen.append(random.choice(len(points), p=distance / distance.sum()))
-    centres = points[chosen]
+    centres: Array = points[chosen]
     for _ in range(4):
         nearest = closeness(points, centres).argmax(axis=1)
         member = np.equal.outer(np.arange(len(centres)), nearest).astype(np.float32)

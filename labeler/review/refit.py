@@ -55,7 +55,7 @@ class Layer:
         return hashlib.sha256(self.content).hexdigest()
 
     @classmethod
-    def read(cls, content: bytes) -> "Layer":
+    def read(cls, content: bytes) -> Layer:
         stream = io.BytesIO(content)
         *landmarks, codes, weights = (np.load(stream) for _ in range(5))
         return cls(Landmarks(*landmarks), codes, weights)

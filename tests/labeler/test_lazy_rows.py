@@ -12,7 +12,7 @@ def lazy(reads):
         reads.append(piece)
         return WHOLE[BOUNDS[piece] : BOUNDS[piece + 1]]
 
-    return LazyRows.in_pieces(list(map(slice, BOUNDS, BOUNDS[1:])), read, WHOLE)
+    return LazyRows.in_pieces(list(map(slice, BOUNDS, BOUNDS[1:], strict=False)), read, WHOLE)
 
 
 @pytest.mark.parametrize(

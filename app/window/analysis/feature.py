@@ -89,7 +89,7 @@ class AnalysisFeature(QObject):
         )
 
     @cached_property
-    def why(self) -> "Why":
+    def why(self) -> Why:
         from app.window.analysis.why import Why
 
         return Why(self.session, self.at_cursor, self.distribution)

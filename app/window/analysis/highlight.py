@@ -116,7 +116,8 @@ class HighlightBar(QWidget):
     def _show_count(self) -> None:
         mask = self._highlight.mask
         self.setVisible(mask is not None)
-        self._count.setText("" if mask is None else f"{counted(mask.sum(), 'sample')} highlighted")
+        if mask is not None:
+            self._count.setText(f"{counted(int(mask.sum()), 'sample')} highlighted")
 
     def _list_classes(self) -> None:
         self._classes.clear()

@@ -76,7 +76,7 @@ class Pixels:
         with QPainter(stencil) as painter:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(Qt.GlobalColor.white)
-            corners = QPolygonF(map(QPointF, *self._at(*outline.T)))
+            corners = QPolygonF(map(QPointF, *self._at(*outline.T), strict=True))
             painter.drawPolygon(corners, Qt.FillRule.WindingFill)
         filled = np.append(pg.functions.ndarray_from_qimage(stencil) > 0, False)
         return np.asarray(self.points.drawn[filled.take(self._pixel)])

@@ -49,7 +49,9 @@ def _tally(
     classes: tuple[RegionClass, ...],
 ) -> Tally:
     if bins is None:
-        bins = np.array(list(map(statistics.bins_of, statistics.measure(timeline), QUANTITIES)))
+        bins = np.array(
+            list(map(statistics.bins_of, statistics.measure(timeline), QUANTITIES, strict=True))
+        )
     counts = statistics.count_classes(timeline.samples.epoch[part], codes, origins, classes)
     histograms = [statistics.histograms(each[part], codes, classes) for each in bins]
     return Tally(timeline, bins, part, codes, classes, counts, histograms)

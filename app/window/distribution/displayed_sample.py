@@ -87,7 +87,7 @@ class DisplayedSample:
         what: str,
         moments: Floats = _NO_MOMENTS,
         computed: bool = False,
-    ) -> "DisplayedSample":
+    ) -> DisplayedSample:
         brief = span[1] - span[0] <= _LONGEST_MEAN_FIELD
         mean = mean_field(timeline.field, *span) if brief else NO_FIELD
         title = f"MMS{timeline.probe}, {utc.show(span[0], 2)}, {what}"

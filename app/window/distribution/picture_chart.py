@@ -27,7 +27,7 @@ from labeler.panels.scale import power_of_ten
 VELOCITY, BOX = "3D velocity space", "3D energy and angle"
 ANGLES, SKY, SPECTRUM = "Energy and angle", "Sky maps", "Spectrum"
 CUTS: Final = {f"Velocity cut {name}": name for name in (*PLANES, "B–V")}
-PICTURES: Final[dict[str, Callable[["PictureChart"], Any]]] = {
+PICTURES: Final[dict[str, Callable[[PictureChart], Any]]] = {
     VELOCITY: partial(Volume, in_velocity=True),
     BOX: partial(Volume, in_velocity=False),
     **dict.fromkeys(CUTS, pictures.VelocityCut),

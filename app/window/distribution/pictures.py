@@ -80,7 +80,7 @@ _AZIMUTH_STEPS: Final = 2, _steps(-180, 180, 128)
 
 
 class Picture(pg.GraphicsLayout):  # type: ignore[misc]
-    def __init__(self, chart: "PictureChart") -> None:
+    def __init__(self, chart: PictureChart) -> None:
         super().__init__()
         self.chart = chart
         self.setContentsMargins(0, 0, 0, 0)
@@ -93,7 +93,7 @@ class Picture(pg.GraphicsLayout):  # type: ignore[misc]
 
 
 class VelocityCut(Picture):
-    def __init__(self, chart: "PictureChart") -> None:
+    def __init__(self, chart: PictureChart) -> None:
         super().__init__(chart)
         self.plot, self._image = self._add("", "")
         self._image.smooth = True
@@ -159,7 +159,7 @@ class VelocityCut(Picture):
 class EnergyAndAngle(Picture):
     """Means over the other angle, by solid angle."""
 
-    def __init__(self, chart: "PictureChart") -> None:
+    def __init__(self, chart: PictureChart) -> None:
         super().__init__(chart)
         left, self._by_azimuth = self._add("Azimuth", "Ion energy (eV)", "left")
         right, self._by_polar = self._add("Polar angle", "")
@@ -194,7 +194,7 @@ class SkyMaps(Picture):
     _PITCH = np.array([360 + 5 * 360 / 128, 180 + _ABOVE_MAP])
     """In degrees, with room for a gap and for the energy above each map."""
 
-    def __init__(self, chart: "PictureChart") -> None:
+    def __init__(self, chart: PictureChart) -> None:
         super().__init__(chart)
         self.plot, self._image = self._add("Azimuth", "Polar angle")
         self.plot.invertY()
@@ -267,7 +267,7 @@ def _energy_text(log_energy: float) -> str:
 class Spectrum(Picture):
     """Means over the sky, which lie up to a decade under the cells' own scale."""
 
-    def __init__(self, chart: "PictureChart") -> None:
+    def __init__(self, chart: PictureChart) -> None:
         super().__init__(chart)
         self.addItem(plot := make_plot("Ion energy (eV)", "", "bottom"))
         self.plot, self._bands = plot, Raster()

@@ -47,7 +47,7 @@ class RenderClient:
                 pickle.dump(order, process.stdin)
                 process.stdin.flush()
                 picture: Array = pickle.load(process.stdout)
-            except (OSError, EOFError, pickle.UnpicklingError):
+            except OSError, EOFError, pickle.UnpicklingError:
                 self.failure = self._last_words(process)
                 return None
             finally:

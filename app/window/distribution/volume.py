@@ -49,7 +49,7 @@ def shells_of(shown: Shown, look: Look, dark: bool) -> list[Shells]:
 
 
 class Volume(pg.GraphicsWidget):  # type: ignore[misc]
-    def __init__(self, chart: "PictureChart", in_velocity: bool) -> None:
+    def __init__(self, chart: PictureChart, in_velocity: bool) -> None:
         super().__init__()
         self._chart, self._in_velocity = chart, in_velocity
         self._thread = chart.session.background()

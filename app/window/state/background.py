@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, TypeVar
+from typing import Any
 
 from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
-
-T = TypeVar("T")
 
 
 class Background(QObject):
@@ -31,7 +29,7 @@ class Background(QObject):
         self.busy = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg, unused-ignore]
 
-    def submit(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+    def submit[T](self, work: Callable[[], T], then: Callable[[T], object]) -> None:
         """`then` gets the result in the window's thread, where an error is raised too."""
         self._waiting = work, then
         self._start_next()

@@ -49,7 +49,7 @@ class Panels(QObject):
         self.reset_action = menus.add("View", "Reset the panels", self.reset, group=21)
         try:
             self._restore(json.loads(theme.settings().value(_SETTING, "[]", str)))
-        except (LabelerError, LookupError, TypeError, ValueError):  # The file was edited wrongly.
+        except LabelerError, LookupError, TypeError, ValueError:  # The file was edited wrongly.
             self._restore([])
 
     @property

@@ -24,7 +24,7 @@ _LEAST_HEIGHT: Final = 28
 class _FirstFilter(QObject):
     """Takes what is not for the gestures: the handlers' events, and tooltips in the gutters."""
 
-    def __init__(self, plots: "TrackStack") -> None:
+    def __init__(self, plots: TrackStack) -> None:
         super().__init__(plots)
         self._plots = plots
 

@@ -98,7 +98,8 @@ def _with_visits(passes: Sequence[Pass]) -> Iterator[_Example]:
         for at in range(_BETWEEN_VISITS, len(rows) - _BETWEEN_VISITS, _BETWEEN_VISITS):
             if guests := _NEIGHBOURS.get(codes[rows[at]]):
                 length = rng.integers(SHORTEST_VISIT, _LONGEST_PASTED + 1)
-                rows[at : at + length] = rng.choice(sources[rng.choice(guests)]) + np.arange(length)
+                guest = int(rng.choice(guests))
+                rows[at : at + length] = rng.choice(sources[guest]) + np.arange(length)
         yield _Example(picked(pool, rows, each.epoch), codes[rows], _PASTED_WEIGHT)
 
 
@@ -149,6 +150,6 @@ def _regress(question: str, names: list[str], table: Array) -> dict[str, float]:
             return None, None
         return (None, 0) if value < 0 else (0, None)
 
-    limits = list(map(bounds, names, expected))
+    limits = list(map(bounds, names, expected, strict=True))
     best = minimize(loss, expected, jac=True, method="L-BFGS-B", bounds=limits, tol=1e-7)
     return dict(zip(names, best.x.round(3).tolist(), strict=True))

@@ -42,7 +42,7 @@ class Pass:
     """What the paper's network said of the real distributions, where it was sure for a minute."""
 
     @classmethod
-    def load(cls, data: Path, name: str, predictor: Predictor) -> "Pass":
+    def load(cls, data: Path, name: str, predictor: Predictor) -> Pass:
         labelled = real.load(data, [name])
         scales: tuple[float, ...] = (1,)
         if name == real.AHMADI:

@@ -142,7 +142,7 @@ def read_sciqlop(text: str) -> Sheet:
         columns = [[_cell(event.get(name)) for event in events] for name in headings]
     except json.JSONDecodeError as error:
         raise LabelerError(f"line {error.lineno}: it is not valid JSON ({error.msg})") from None
-    except (KeyError, TypeError, AttributeError, ValueError, RecursionError):
+    except KeyError, TypeError, AttributeError, ValueError, RecursionError:
         raise LabelerError("it is JSON, but not a SciQLop catalogue with 'events'") from None
     return Sheet("SciQLop catalogue", headings, columns, range(1, len(events) + 1), "event")
 

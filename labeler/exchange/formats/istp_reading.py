@@ -46,7 +46,7 @@ def read_istp(cdf: CdfFile) -> Contents:
             0 < note.start < note.stop <= utc.LATEST for note in notes
         ):
             raise ValueError
-    except (KeyError, ValueError, TypeError, IndexError, OverflowError, RecursionError):
+    except KeyError, ValueError, TypeError, IndexError, OverflowError, RecursionError:
         raise LabelerError("its attributes are damaged") from None
     epoch, codes, provenance_id = cdf.epochs(), cdf.read("label"), cdf.read("provenance")
     probability = cdf.floats("probability")

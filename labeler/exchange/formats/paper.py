@@ -199,7 +199,7 @@ def _read_provenance(cdf: CdfFile) -> tuple[list[Provenance], Epochs, Array]:
         )
         starts, numbers = np.array(changes, np.int64).reshape(-1, 2).T
         return list(map(parse_provenance, entries)), starts, numbers
-    except (KeyError, ValueError, TypeError, IndexError, OverflowError, RecursionError):
+    except KeyError, ValueError, TypeError, IndexError, OverflowError, RecursionError:
         raise LabelerError("its attributes are damaged") from None
 
 

@@ -175,11 +175,13 @@ def read_events(sheet: Sheet, start: Epochs, stop: Epochs | None) -> Contents:
     contents = Contents(f"events as {sheet.format}", simulated=_simulated(sheet), is_track=True)
     if stop is not None:
         texts = map("".join, zip(titles, details, strict=True))
-        notes = map(Note, probes, start.tolist(), stop.tolist(), texts, [""] * len(sheet))
+        notes = map(
+            Note, probes, start.tolist(), stop.tolist(), texts, [""] * len(sheet), strict=True
+        )
         return replace(contents, notes=list(notes))
     words = sheet.convert(lambda cell: re.sub(r"[.,]0*$", "", cell.lower()), sheet["direction"])
     ways = [_DIRECTIONS.get(word, 0) for word in words]
-    markers = map(Marker, probes, start.tolist(), titles, ways, details)
+    markers = map(Marker, probes, start.tolist(), titles, ways, details, strict=True)
     return replace(contents, markers=sorted(markers))
 
 

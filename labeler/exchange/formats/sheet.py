@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import islice
-from typing import Final, TypeVar
+from typing import Final
 
 from labeler.errors import LabelerError, option
 
@@ -13,7 +13,6 @@ MAX_ROWS: Final = 2_000_000
 MAX_COLUMNS: Final = 500
 MAX_CELLS: Final = 60_000_000
 Cells = Sequence[str]
-_T = TypeVar("_T")
 
 
 class Unclear(LabelerError):
@@ -117,14 +116,16 @@ class Sheet:
         error = cause if isinstance(cause, LabelerError) else LabelerError(cause)
         return located(f"{self.unit} {self.places[row]}", error)
 
-    def convert(self, read: Callable[..., _T], *columns: Cells) -> list[_T]:
+    def convert[T](self, read: Callable[..., T], *columns: Cells) -> list[T]:
         """`read` of each row's cells in these columns, called once for each distinct row."""
-        values: list[_T] = []
+        values: list[T] = []
         try:
-            values.extend(map(cache(lambda *cells: read(*map(str.strip, cells))), *columns))
+            values.extend(
+                map(cache(lambda *cells: read(*map(str.strip, cells))), *columns, strict=True)
+            )
         except LabelerError as error:
             raise self.error(len(values), error) from None
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             raise self.error(
                 len(values), f"'{columns[0][len(values)][:60]}' is not valid"
             ) from None

@@ -297,7 +297,11 @@ def random_layout(draw, rows):
             for name, times in ((begin, starts), (end, stops))
             for part, form in (("date", day), ("time" + zone, draw.choice([clock, "%H%M"])))
         },
-        {"Time" + zone: map("{} - {}".format, written(whole, starts), written(whole, stops))},
+        {
+            "Time" + zone: map(
+                "{} - {}".format, written(whole, starts), written(whole, stops), strict=True
+            )
+        },
         {name: [row[n].timestamp() for row in rows] for n, name in enumerate((begin, end))},
     ]
     label, probe = (

@@ -26,7 +26,7 @@ def test_results_are_the_same_wherever_days_end(open_window, predicted_pass, mon
 
     def days(samples):
         numbers = samples.epoch // (minutes * utc.MINUTE)
-        return list(map(slice, *(edges.tolist() for edges in runs(numbers))))
+        return list(map(slice, *(edges.tolist() for edges in runs(numbers)), strict=True))
 
     monkeypatch.setattr(Samples, "days", property(days))
     person = open_window(predicted_pass[0])
