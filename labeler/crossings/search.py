@@ -10,9 +10,8 @@ from labeler import utc
 from labeler.arrays import Codes, Mask, containing
 from labeler.classes import UNK, UNLABELLED
 from labeler.crossings import events, finding, measuring, transients, windows
-from labeler.crossings.events import Item
 from labeler.crossings.observed import Observed
-from labeler.crossings.records import Burst, Crossing, Search, Transient, Verdict
+from labeler.crossings.records import Burst, Crossing, Item, Search, Transient, Verdict
 from labeler.crossings.verdicts import with_verdicts
 from labeler.predictions.proposals import INSIDE, SHEATH, Proposals
 
