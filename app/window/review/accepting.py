@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from app.window.review.state import AUDIT_TRACK, MODEL_TRACK, Review
+from app.window.review.state import AUDIT_TRACK, MODEL_TRACK, NOT_READY, Review
 from app.window.review.wording import class_of
 from app.window.shell import Shell
 from app.window.state.session import Session
@@ -67,6 +67,9 @@ class Accepting:
 
     def _accept(self, part: slice, only_confident: bool = False) -> None:
         session, before = self._session, self._session.editor.codes[part].copy()
+        if not self._review.proposals:
+            session.status_message.emit(NOT_READY)
+            return
         description = "Accept everything confident" if only_confident else "Accept proposals"
         edit = self._acceptor().accept(part, description, only_confident=only_confident)
         self._window.labelling.drop_selection()
@@ -101,7 +104,7 @@ class Accepting:
     def _acceptor(self) -> Acceptor:
         session, proposals = self._session, self._review.proposals
         if not proposals:
-            raise LabelerError("The proposals are not ready. Try again in a moment.")
+            raise LabelerError(NOT_READY)
         return Acceptor(session.project, session.editor, session.choice, proposals)
 
     def _set_snapping(self, on: bool) -> None:

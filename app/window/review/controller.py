@@ -8,7 +8,7 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QWidget
 
 from app.window.review.accepting import Accepting
-from app.window.review.state import Review
+from app.window.review.state import NOT_READY, Review
 from app.window.shell import Shell
 from labeler.arrays import Array, Codes
 from labeler.classes import UNLABELLED
@@ -241,7 +241,7 @@ class ReviewController(QObject):
             say("Press Space to open a page")
             return
         if proposed is None:
-            say("The proposals are not ready. Try again in a moment")
+            say(NOT_READY)
             return
         if not self.in_view or self._seen is None or not np.array_equal(self._seen, proposed):
             self.show_whole()

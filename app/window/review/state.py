@@ -15,6 +15,7 @@ from labeler.review.spots import SPOT
 
 MODEL_TRACK: Final = "The model"
 AUDIT_TRACK: Final = "The audit"
+NOT_READY: Final = "The proposals are not ready. Try again in a moment"
 
 
 class Review(QObject):

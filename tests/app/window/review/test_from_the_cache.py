@@ -60,3 +60,15 @@ def test_a_cache_that_is_cleared_under_the_window_costs_only_the_predictions(
     assert (person.session.editor.codes[21:40] == MSH).all()
     assert (person.window.review.state.proposals.codes == UNLABELLED).all()
     assert not person.session.problems
+
+
+def test_accepting_while_the_data_change_does_not_block_the_keys(open_window, predicted_pass):
+    person, said = open_window(predicted_pass[0]), []
+    person.session.status_message.connect(said.append)
+    person.session.timeline_changed.emit()
+    person.choose("Accept the view")
+    assert "not ready" in said[-1]
+    person.session.predictions_changed.emit()
+    person.wait()
+    person.press("Shift+A")
+    assert (person.session.editor.codes != UNLABELLED).all()
