@@ -24,6 +24,9 @@ SECOND: Final = 1_000_000_000
 MINUTE: Final = 60 * SECOND
 HOUR: Final = 60 * MINUTE
 DAY: Final = 24 * HOUR
+CALENDAR_DAY: Final = np.timedelta64(1, "D")
+CALENDAR_MONTH: Final = np.timedelta64(1, "M")
+"""Steps for `datetime64` dates. The other lengths are in nanoseconds, for TT2000 times."""
 
 _LEAPS = [row for row in cdfepoch.LTS if row[0] >= 1972]
 _ERA_UNIX = np.array([date(*row[:3]) for row in _LEAPS], "datetime64[ns]").astype(np.int64)

@@ -19,6 +19,7 @@ from classifier.models.files import (
     check_size,
     read_arrays,
 )
+from labeler import utc
 from labeler.errors import LabelerError
 
 KERAS2: Final = "keras2"
@@ -108,4 +109,4 @@ def _days_in(name: str) -> tuple[str, ...]:
     if not found:
         return ()
     month = np.datetime64(f"{found[1]}-{found[2]}")
-    return tuple(map(str, np.arange(month, month + 1, dtype="M8[D]")))
+    return tuple(map(str, np.arange(month, month + utc.CALENDAR_MONTH, dtype="M8[D]")))

@@ -175,7 +175,7 @@ def _check_usable(slots: list[IonSlot], choice: Choice) -> None:
 def calendar_months(first: int, last: int) -> dict[str, tuple[int, int]]:
     """The start and stop of each month from that of one time to that of another, by its name."""
     earliest, latest = utc.to_datetime64([first, last]).astype("M8[M]")
-    names = np.arange(earliest, latest + 2)
+    names = np.arange(earliest, latest + 2 * utc.CALENDAR_MONTH)
     return dict(zip(map(str, names), pairwise(utc.from_datetime64(names).tolist()), strict=False))
 
 

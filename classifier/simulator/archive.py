@@ -129,7 +129,7 @@ class _Run:
     def write(self, progress: Callable[[float, str], None] | None) -> Truth:
         self._check()
         first, last = utc.to_datetime64([self.start, self.stop - 1])
-        slots = np.arange(first.astype("datetime64[2h]"), last.astype("datetime64[2h]") + 1)
+        slots = np.arange(first.astype("M8[2h]"), (last + np.timedelta64(2, "h")).astype("M8[2h]"))
         stamp = f"{first.astype('datetime64[s]').item():%Y%m%d%H%M%S}"
         labels_path = self.folder / f"mms{self.probe}_simulated_truth_{stamp}.csv"
         planned = (self._path(product, slot) for slot in slots for product in self.products)

@@ -75,7 +75,9 @@ class LabelSet:
 
     def on_days(self, days: Array, *, keep: bool = True) -> LabelSet:
         """Only the labels of some UTC days, or without `keep`, only the others."""
-        chosen = intervals(utc.from_datetime64(days), utc.from_datetime64(days + 1), 0)
+        chosen = intervals(
+            utc.from_datetime64(days), utc.from_datetime64(days + utc.CALENDAR_DAY), 0
+        )
         cuts = (
             without(intervals(np.array([0]), np.array([utc.LATEST]), 0), chosen) if keep else chosen
         )

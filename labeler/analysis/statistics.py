@@ -59,7 +59,7 @@ def count_classes(
     if not len(epoch):
         return []
     first, last = utc.to_datetime64(epoch[[0, -1]]).astype("M8[M]")
-    months = np.arange(first, last + 2)
+    months = np.arange(first, last + 2 * utc.CALENDAR_MONTH)
     bounds = np.searchsorted(epoch, utc.from_datetime64(months)).tolist()
     periods = [
         (str(month), slice(start, stop))

@@ -119,7 +119,7 @@ def _from_spdf(
 
         return network.persist(SPDF, attempt, PAUSES)
 
-    for month in np.arange(first.astype("M8[M]"), last.astype("M8[M]") + 1):
+    for month in np.arange(first.astype("M8[M]"), last.astype("M8[M]") + utc.CALENDAR_MONTH):
         try:
             found = links(*series.parts, *str(month).split("-"))
         except NotFound:

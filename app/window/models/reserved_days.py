@@ -28,7 +28,9 @@ class ReservedDaysDialog(ListDialog):
         self.list.clear()
         self.list.setEnabled(session.project.editable)
         for day in np.union1d(days, reserved):
-            codes = session.editor.codes[slice(*np.searchsorted(days, [day, day + 1]))]
+            codes = session.editor.codes[
+                slice(*np.searchsorted(days, [day, day + utc.CALENDAR_DAY]))
+            ]
             item = QListWidgetItem(f"{day}    {counts_text(codes, session.classes)}")
             item.setData(_DAY, str(day))
             item.setCheckState(

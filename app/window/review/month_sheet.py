@@ -54,7 +54,7 @@ class DayRows(QWidget):
         self.checked = session.editor.checked()
         self._bands = Bands(session.classes, codes, ~self.checked)
         dates = utc.days(samples.centre[[0, -1]]) if len(samples) else np.zeros(2, "M8[D]")
-        midnights = utc.from_datetime64(np.arange(dates[0], dates[1] + 2))
+        midnights = utc.from_datetime64(np.arange(dates[0], dates[1] + 2 * utc.CALENDAR_DAY))
         filled = np.diff(samples.centred_before(midnights)) > 0
         self.starts, self._stops = midnights[:-1][filled], midnights[1:][filled]
         self.setMinimumHeight(_TOP + len(self.starts) * _LEAST_ROW)

@@ -257,6 +257,7 @@ def test_zoomed_in_on_burst_data_every_view_shows_the_record_at_the_cursor(burst
     assert (shown.chart.kind, np.ptp(shown.current.span)) == (SPECTRUM, 150e6)
     visit(person, 3)
     person.press("Ctrl+5", "Ctrl+6")
+    person.wait()
     person.window.plots.grab()
     time = int(person.session.samples.centre[3])
     assert person.track("FPI flags").describe(time) == "dis-dist bit 1: saturation"
