@@ -1,7 +1,9 @@
 """Training: `compact` from a project's labels to convergence, and `paper` beside plain Keras."""
 
+import statistics
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -19,27 +21,32 @@ from classifier.training.settings import DEFAULTS
 from labeler import utc
 from labeler.project.project import Project
 
+SEEDS = range(3)
+
 
 def convergence(name: str = "month", days: int = 25) -> None:
-    """The whole command, cold: reading the samples, loading TensorFlow and every epoch."""
+    """The whole command: reading the samples, loading TensorFlow and every epoch. Medians."""
     data, split = archive(name), START + days * utc.DAY
     with fresh_home() as home:
         Project.create(folder := home / "project", [data]).close()
         run("import", folder, next(data.glob("*.csv")))
-        for start in ("scratch", "bundled"):
-            model = home / f"from-{start}.keras"
-            taken, peak = run(
-                "train", folder, "-o", model, "--from", start, "--stop", utc.iso(split)
-            )
-            record = open_model(model).card.details["training"]
-            what = f"`train`, `compact` from {start}, {sum(record['samples']):,} simulated samples"
-            report(what, taken, "s")
-            report("Its peak memory", peak, "MB")
-        with Project(folder) as project:
-            for model in sorted(home.glob("*.keras")):
+
+        def accuracy(model: Path | str) -> float:
+            with Project(folder) as project:
                 later = evaluate(project.archive(), LabelSet.of(project), choose(model), split)
-                what = f"Accuracy of {model.stem} on later simulated days"
-                report(what, 100 * later.scores.accuracy, "%")
+            return 100 * later.scores.accuracy
+
+        for start in ("scratch", "bundled"):
+            models = [home / f"{start}-{seed}.keras" for seed in SEEDS]
+            options = "--from", start, "--stop", utc.iso(split)
+            runs = [run("train", folder, "-o", models[n], "--seed", n, *options) for n in SEEDS]
+            samples = sum(open_model(models[0]).card.details["training"]["samples"])
+            taken, peak = map(statistics.median, zip(*runs, strict=True))
+            report(f"`train`, `compact` from {start}, {samples:,} simulated samples", taken, "s")
+            report("Its peak memory", peak, "MB")
+            right = list(map(accuracy, models))
+            others = {"the worst seed": min(right), "the bundled model": accuracy("compact")}
+            report("Its accuracy on later simulated days", statistics.median(right), "%", others)
 
 
 def paper_rate() -> None:
