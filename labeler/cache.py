@@ -30,7 +30,7 @@ from labeler.errors import LabelerError
 from labeler.output import atomic_output, why_unwritable
 from labeler.scratch import clear_abandoned
 
-VERSION: Final = 4
+VERSION: Final = 5
 """Raise this when what is stored under a key changes."""
 _LIMIT_VARIABLE: Final = "MMS_LABELER_CACHE_GB"
 _SPARE_VARIABLE: Final = "MMS_LABELER_SPARE_CACHE"

@@ -1,6 +1,7 @@
 """Rebuild and measure the bundled models."""
 
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Final
 
@@ -31,20 +32,17 @@ def rebuild(
     data: Data,
     names: Names = None,
     folder: Folder = resources.MODELS,
+    folds: Annotated[Path | None, typer.Option(help="Also train the folds, into here.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=1000)] = 0,
 ) -> None:
     """Train the models anew, and replace their files."""
     for name in _chosen(names):
+        left_out: dict[Path, Collection[str]] = {}
+        if folds:
+            left_out = {build.fold_path(folds, name, n): days for n, days in enumerate(real.FOLDS)}
         with atomic_output(folder / f"{name}.keras") as path:
-            build.build(name, build.PLANS[name], data, {path: ()}, seed=seed, report=typer.echo)
-
-
-@cli.command()
-def folds(data: Data, folder: Folds, names: Names = None) -> None:
-    """Train the models of cross-validation, each without one group of days."""
-    for name in _chosen(names):
-        left_out = {build.fold_path(folder, name, n): days for n, days in enumerate(real.FOLDS)}
-        build.build(name, build.FOLD_PLANS[name], data, left_out, report=typer.echo)
+            paths = {path: (), **left_out}
+            build.build(name, build.PLANS[name], data, paths, seed=seed, report=typer.echo)
 
 
 @cli.command()

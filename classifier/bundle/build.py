@@ -24,38 +24,37 @@ _DESCRIPTION: Final = (
 
 
 @dataclass(frozen=True)
+class TwinPlan:
+    """How many examples and epochs each half of `paper_start`'s twin gets."""
+
+    front_examples: int
+    front_epochs: int
+    head_examples: int
+    head_epochs: int
+
+
+@dataclass(frozen=True)
 class BuildPlan:
     examples: int
     settings: Settings
-    twin_examples: int = 0
-    twin_epochs: int = 0
-    """Of `paper_start`, which comes first."""
+    twin: TwinPlan | None = None
+    """What comes first for `paper`."""
     class_weights: tuple[float, ...] = (1, 1, 1, 1)
     rescale: bool = True
 
 
 PLANS: Final = {
-    "spectrum": BuildPlan(1_200_000, Settings(7, 3e-3, 512, patience=None, weight_decay=0.03)),
-    "compact": BuildPlan(400_000, Settings(10, 3e-3, 256, patience=None, weight_decay=0.1)),
+    "spectrum": BuildPlan(2_400_000, Settings(7, 3e-3, 512, patience=None, weight_decay=0.03)),
+    "compact": BuildPlan(600_000, Settings(9, 3e-3, 256, patience=None, weight_decay=0.1)),
     # Blind to the absolute flux, it would take thin tail plasma for wind too readily unweighted.
     "paper": BuildPlan(
         10_000,
         Settings(1, 1e-6, 128, patience=None),
-        twin_examples=350_000,
-        twin_epochs=9,
-        class_weights=(1, 1, 3, 5),
+        TwinPlan(200_000, 8, 800_000, 30),
+        class_weights=(1, 1.25, 4, 6),
         rescale=False,
     ),
 }
-FOLD_PLANS: Final = {
-    name: replace(
-        plan,
-        settings=replace(plan.settings, epochs=max(plan.settings.epochs // 2, 1)),
-        twin_epochs=plan.twin_epochs // 3,
-    )
-    for name, plan in PLANS.items()
-}
-"""The models of cross-validation train for fewer epochs."""
 
 
 def fold_path(folder: Path, architecture: str, fold: int) -> Path:
@@ -81,13 +80,21 @@ def build(
     recipe = NEWEST_RECIPE[architecture]
     draw = partial(corpus, recipe, spectra, rescale=plan.rescale)
     training, validation = draw(plan.examples, 1000 * seed + 1), draw(_VALIDATION, 1000 * seed + 2)
-    for_twin = None
-    if plan.twin_examples:
-        for_twin = draw(plan.twin_examples, 1000 * seed + 3, reduce=paper_start.views)
 
     def weighted(examples: Examples) -> Examples:
         weights = examples.targets @ np.array(plan.class_weights, np.float32)
         return replace(examples, weights=weights)
+
+    if twin := plan.twin:
+        # The front learns from no real day, so every fold may use it.
+        given = recipe, None, twin.front_examples, 1000 * seed + 4
+        simulated = corpus(*given, rescale=plan.rescale, reduce=paper_start.views).examples
+        front = paper_start.trained_front(weighted(simulated), twin.front_epochs, seed)
+        del simulated
+        report(f"{architecture}: making examples for the twin's head")
+        for_head = draw(
+            twin.head_examples, 1000 * seed + 3, reduce=partial(paper_start.features, front)
+        )
 
     models = []
     for path, unseen in left_out.items():
@@ -95,11 +102,11 @@ def build(
         days = real.days_of(name for name in real.SOURCES if name not in unseen)
         card = ModelCard(architecture, recipe, days=days, simulated=True, description=_DESCRIPTION)
         start = None
-        if for_twin:
-            weights = paper_start.first_weights(
-                weighted(for_twin.examples), for_twin.rows_without(unseen), plan.twin_epochs, seed
+        if twin:
+            head = paper_start.trained_head(
+                weighted(for_head.without(unseen)), twin.head_epochs, seed
             )
-            start = Model("twin", path, "twin", card, weights)
+            start = Model("twin", path, "twin", card, paper_start.unfolded(front, head))
         models.append(
             train(
                 path,

@@ -29,8 +29,8 @@ BOUNDARY_FRACTION: Final = 0.08
 RESCALED_FRACTIONS: Final = np.array([0.06, 0.06, 0.45, 0.1])
 RESCALING: Final = (0.08, 3.5)
 """So much of each class is multiplied by a factor in this range, background included."""
-THINNEST_RESCALED_PER_CC: Final = 0.7
-"""Sheath is not rescaled to less, or it would be the plasma sheet's double."""
+DIVIDING_DENSITY_PER_CC: Final = 0.7
+"""Rescaling takes no sheath below this and no magnetosphere above, or they would be doubles."""
 
 _PURE: Final = np.eye(len(REGIONS))
 _SEEDS_PER_CORPUS: Final = 1_000_000
@@ -44,17 +44,14 @@ class Corpus:
     examples: Examples
     source: Array
 
-    def rows_without(self, sources: Collection[str]) -> Array:
-        return np.flatnonzero(~np.isin(self.source, list(sources)))
-
     def without(self, sources: Collection[str]) -> Examples:
-        rows = self.rows_without(sources) if sources else slice(None)
+        rows = ~np.isin(self.source, list(sources)) if sources else slice(None)
         return Examples(self.examples.values[rows], self.examples.targets[rows])
 
 
 def corpus(
     recipe: str,
-    real: Labelled,
+    real: Labelled | None,
     count: int,
     seed: int,
     *,
@@ -63,7 +60,7 @@ def corpus(
 ) -> Corpus:
     """About `count` examples. Different seeds use the same real spectra, but vary them anew.
 
-    `reduce` is applied to the recipe's values before they are stored.
+    Without `real`, all are simulated. `reduce` changes the recipe's values before they are stored.
     """
     in_3d = RECIPES[recipe].needs_distributions
     shape = reduce(np.zeros((1, *RECIPES[recipe].shape), np.float32)).shape[1:]
@@ -95,7 +92,7 @@ def boundary_targets(fractions: Array) -> Array:
 
 
 def _batch(
-    real: Labelled, size: int, seed: int, in_3d: bool, rescale: bool
+    real: Labelled | None, size: int, seed: int, in_3d: bool, rescale: bool
 ) -> Iterator[tuple[Ions, Array, Array | str]]:
     """In 3D, half of the simulated samples keep their true angles, and all else is lifted."""
     rng = np.random.default_rng(seed)
@@ -105,9 +102,10 @@ def _batch(
             spectra = _rescaled(spectra, targets, rng)
         return lift(spectra, int(rng.integers(2**31))) if in_3d else spectra
 
-    codes = _codes(round(size * REAL_FRACTION), CLASS_FRACTIONS, rng)
-    varied = vary(real.take(pick(real, codes, rng)), seed + 1)
-    yield finished(varied.spectra(), _PURE[codes]), _PURE[codes], varied.source
+    codes = _codes(round(size * REAL_FRACTION) if real else 0, CLASS_FRACTIONS, rng)
+    if real:
+        varied = vary(real.take(pick(real, codes, rng)), seed + 1)
+        yield finished(varied.spectra(), _PURE[codes]), _PURE[codes], varied.source
 
     for half, count in enumerate(map(len, np.array_split(np.arange(len(codes), size), 2))):
         stormy = rng.random() < STORM_FRACTION
@@ -126,9 +124,9 @@ def _rescaled(spectra: Spectra, targets: Array, rng: np.random.Generator) -> Spe
     factor = _log_uniform(rng, *RESCALING, len(targets))
     ions = spectra.flux - spectra.flux[:, :1]
     density = (np.maximum(ions, 0) * density_per_flux(spectra.energy_ev)).sum(axis=1)
-    least = THINNEST_RESCALED_PER_CC / np.maximum(density, THINNEST_RESCALED_PER_CC)
-    factor = np.maximum(factor, least * (targets[:, MSH] > 0))
-    factor[rng.random(len(targets)) >= targets @ RESCALED_FRACTIONS] = 1
+    thin = factor * density < DIVIDING_DENSITY_PER_CC
+    crosses = np.where(factor < 1, thin & (targets[:, MSH] > 0), ~thin & (targets[:, MSP] == 1))
+    factor[crosses | (rng.random(len(targets)) >= targets @ RESCALED_FRACTIONS)] = 1
     return replace(spectra, flux=spectra.flux * factor[:, None].astype(np.float32))
 
 

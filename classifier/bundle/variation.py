@@ -78,7 +78,10 @@ def _at_other_density(flux: Array, energy: Floats, codes: Codes, weather: Weathe
 
 
 def _moved(real: Labelled, energy: Floats, weather: Weather) -> Array:
-    """Shifted in energy so that the peak meets a channel of the new table, and stays as sharp."""
+    """Shifted in energy so that the peak meets a channel of the new table.
+
+    Sheath also becomes wider or narrower. All else stays as sharp as it was.
+    """
     peak = _peak_ev(real.energy_ev, real.flux)
     wanted = peak * weather.log("shift", 0.55, 0.9, 1.1, 2)
     # Few real days show the cold plasma sheet, so some of the hot one is cooled to it.
@@ -87,8 +90,10 @@ def _moved(real: Labelled, energy: Floats, weather: Weather) -> Array:
     wanted = np.where(np.isin(real.codes, (SW, IF)), np.clip(wanted, *_BEAM_EV), wanted)
     nearest = _peak_ev(energy, -np.abs(np.log(energy / wanted[:, None])))
     on_table = (energy[:, 0] < wanted) & (wanted < energy[:, -1])
-    shift = np.where(on_table, nearest, wanted) / peak
-    rows = np.log(energy), np.log(real.energy_ev * shift[:, None]), np.log(real.flux + _NOISE_FLUX)
+    stretch = np.where(real.codes == MSH, weather.log("stretch", 0.75, 1, 1.35), 1)
+    moved = np.log(np.where(on_table, nearest, wanted))[:, None]
+    moved = moved + stretch[:, None] * np.log(real.energy_ev / peak[:, None])
+    rows = np.log(energy), moved, np.log(real.flux + _NOISE_FLUX)
     level = np.array([np.interp(*row) for row in zip(*rows, strict=True)])
     # Rounding makes empty channels exactly empty again.
     return np.asarray(np.abs(np.round(np.exp(level) - _NOISE_FLUX)))

@@ -25,7 +25,7 @@ _MUCH_WIND: Final = 0.3
 _STRONG_FIELD_NT: Final = 20
 """A magnetosphere within minutes of the wind is compressed, and has far more than this."""
 _UNCLEAR: Final = 0.25
-"""A probability of magnetosphere this near to a half is UNK, lest a slow drift make crossings."""
+"""Where the side changes, a probability this near to a half is UNK, lest a drift make crossings."""
 _SHORT_VISIT: Final = 12
 _MIXED_SHARE: Final = 0.485
 """What each of the two sides gets of a mixed sample: under a half, so that it is UNK."""
@@ -62,12 +62,15 @@ class ContextStage:
             self._answer(question, features[question], evidence)
             for question in ("magnetosphere", "upstream", "foreshock", "mixed")
         )
-        hot_core = _among_wind(evidence) & (inside > 0.5 - _UNCLEAR)
-        inside[hot_core] = 0
+        wind, sheath = (1 - inside) * upstream, (1 - inside) * (1 - upstream)
+        unclear = (np.abs(inside - 0.5) < _UNCLEAR) & evidence.changes_nearby(inside > 0.5)
+        unclear |= (inside > 0.5) & evidence.amid_similar(sheath > 0.5 + _UNCLEAR)
+        hot_core = _among_wind(evidence, wind) & (inside > 0.5 - _UNCLEAR)
+        inside[hot_core], unclear[hot_core] = 0, False
         sides = np.stack([(1 - inside) * upstream, (1 - inside) * (1 - upstream), inside])
-        unclear = np.abs(inside - 0.5) < _UNCLEAR
         visits = runs(sides.argmax(axis=0), Samples(evidence.epoch).after_gap)
-        unknown = _sparing_visits(mixed > 0.5, *visits) | unclear | hot_core
+        unknown = _sparing_visits((mixed > 0.5) | evidence.boundary_layer, *visits)
+        unknown |= unclear | hot_core
         at_shock = evidence.nearer_wind & ~unclear | hot_core
         sides[:, unknown] = _as_mixture(sides[:, unknown], at_shock[unknown])
         return np.column_stack([sides[0] * (1 - foreshock), sides[0] * foreshock, *sides[1:]])
@@ -86,9 +89,9 @@ class ContextStage:
         return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
-def _among_wind(evidence: Evidence) -> Mask:
+def _among_wind(evidence: Evidence, wind: Floats) -> Mask:
     """Where there can be no magnetosphere: in a weak field beside the wind, or else amid wind."""
-    both_sides, one_side = (fraction > _MUCH_WIND for fraction in evidence.wind_around)
+    both_sides, one_side = (fraction > _MUCH_WIND for fraction in evidence.around(wind))
     strength = evidence.field.strength_nt
     return np.where(np.isnan(strength), both_sides, one_side & (strength < _STRONG_FIELD_NT))
 

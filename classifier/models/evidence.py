@@ -15,7 +15,7 @@ from labeler.ions import Spectra
 from labeler.physics import quantities
 from labeler.predictions.predictions import FIELD, IONS, SPEED
 
-REACH: Final = ALIKE_REACH + 2 * utc.MINUTE
+REACH: Final = ALIKE_REACH + 7 * utc.MINUTE
 """Nothing further from a sample than this can change the result for it."""
 
 _FLOOR: Final = 1e-3
@@ -24,6 +24,11 @@ _LOWEST_EV: Final = 50
 """Below this, background would outweigh thin plasma."""
 _DENSITY_PER_FLUX: Final = 2.3e-6
 """Ions per cm^3 for a flux of one in a channel at 1 eV, in the usual energy table."""
+_MAGNETOPAUSE_STEP: Final = 5
+_LEAST_STEP: Final = 2
+"""In the entropy, ln(mean energy / density), across a full magnetopause and into a short visit."""
+_LAYER: Final = (0.27, 0.55)
+"""The fractions of the full step between which plasma is boundary layer."""
 
 Features = dict[str, Floats]
 
@@ -75,21 +80,42 @@ class Evidence:
             "mixed": self._of_mixture(),
         }
 
-    @cached_property
-    def wind_around(self) -> tuple[Floats, Floats]:
-        """The lesser and the greater of the upstream fractions of the minutes before and after."""
-        before, after = self._near.before_and_after(self._sides[0], WIDEST)
+    def around(self, values: Floats) -> tuple[Floats, Floats]:
+        """The lesser and the greater of the means over the minutes before and after."""
+        before, after = self._near.before_and_after(values, WIDEST)
         return np.fmin(before, after), np.fmax(before, after)
+
+    def changes_nearby(self, answer: Mask) -> Mask:
+        """Whether the minutes around hold both yes and no."""
+        fraction = self._near.mean(answer.astype(np.float32), WIDEST)
+        return np.asarray((fraction > 0) & (fraction < 1))
 
     @cached_property
     def nearer_wind(self) -> Mask:
         """Whether the minutes around hold more upstream plasma than magnetosphere."""
         return self._near.mean(self._sides[0] - self._sides[2], WIDEST) > 0
 
+    @cached_property
+    def boundary_layer(self) -> Mask:
+        """Plasma that lies partway between the sheath and the magnetosphere of the half hour."""
+        upstream, sheath, _ = self._sides
+        outer = self._alike.lowest(sheath > 0.5)
+        step = self._inner_entropy - outer
+        depth = (self._entropy - outer) / step.clip(_MAGNETOPAUSE_STEP)
+        between = (depth > _LAYER[0]) & (depth < _LAYER[1]) & (step > _MAGNETOPAUSE_STEP)
+        between &= upstream < 0.5
+        return np.asarray(between & (self._near.mean(between.astype(np.float32), 2) > 0.5))
+
+    def amid_similar(self, sheath: Mask) -> Mask:
+        """Whether `sheath` lies in the minutes on both sides, with hardly less entropy."""
+        entropy = np.where(sheath, self._entropy, np.float32("nan"))
+        around = np.minimum(*self._near.before_and_after(entropy, WIDEST))
+        return np.asarray(self._entropy - around < _LEAST_STEP)
+
     def _of_magnetosphere(self) -> Features:
         """The flow and the field speak only where they are beyond what both sides often have."""
         upstream, sheath, inside = self._sides
-        alike = Alike(self.epoch, self.traits[:, 1] - self._log_density, self._valid)
+        alike = self._alike
         # No wind lies amid the magnetosphere. What looks like it there is a cold beam in the lobes.
         beam = upstream * (np.minimum(*self._near.before_and_after(inside, WIDEST)) > 0.5)
         odds = _log_odds(inside + beam, upstream - beam + sheath)
@@ -98,6 +124,7 @@ class Evidence:
         return {
             "odds": odds,
             "odds alike": alike.mean(odds),
+            "cold and dense": _ramp(self._inner_entropy - self._entropy, 3.5, 5.5),
             "fast tailward": _ramp(alike.mean(tailward), 150, 250),
             "stagnant": _ramp(alike.mean(np.abs(tailward)), 80, 30),
             "field restless": _ramp(fluctuation, np.log(0.2), np.log(0.6)),
@@ -165,6 +192,19 @@ class Evidence:
     @cached_property
     def _near(self) -> Neighbours:
         return Neighbours(self.epoch, self._valid)
+
+    @cached_property
+    def _alike(self) -> Alike:
+        return Alike(self.epoch, self._entropy, self._valid)
+
+    @cached_property
+    def _entropy(self) -> Floats:
+        return np.asarray(self.traits[:, 1] - self._log_density)
+
+    @cached_property
+    def _inner_entropy(self) -> Floats:
+        """That of the thinnest and hottest magnetosphere within half an hour."""
+        return self._alike.highest(self._sides[2] > 0.5)
 
     @cached_property
     def _log_density(self) -> Floats:

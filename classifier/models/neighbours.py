@@ -16,6 +16,8 @@ _HALF_BLOCKS: Final = 9
 ALIKE_REACH: Final = (2 * _HALF_BLOCKS + 1) * _BLOCK
 _LEVEL_STEP: Final = 0.4
 _LEVELS: Final = 36
+_LASTING: Final = 120
+"""Half a minute of samples at the greatest weight, or a minute of them 20 minutes away."""
 _UNIT: Final = np.float32(2**20)
 """Values are rounded to whole parts of this, so that running sums have no rounding error."""
 
@@ -76,16 +78,34 @@ class Alike:
         known = np.isfinite(values) & self._valid
         return _ratio(self._sum(known, np.rint(values * _UNIT)), self._sum(known, _UNIT))
 
+    def lowest(self, among: Mask) -> Floats:
+        """The least entropy that lasts among these samples nearby, or NaN."""
+        return _LEVEL_STEP * (self._lasting(self._grid(among, 1)) - _LEVELS // 2)
+
+    def highest(self, among: Mask) -> Floats:
+        return _LEVEL_STEP * (_LEVELS // 2 - 1 - self._lasting(self._grid(among, 1)[:, ::-1]))
+
+    def _lasting(self, counts: Array) -> Floats:
+        """For each sample, the level in its block at which the counts add up to `_LASTING`."""
+        total = counts.cumsum(axis=1)
+        level = ((_LASTING - total + counts) / np.maximum(counts, 1)).clip(0, 1).sum(axis=1) - 0.5
+        level[total[:, -1] < _LASTING] = np.nan
+        return np.asarray(level[self._nearest // _LEVELS], np.float32)
+
     def _sum(self, known: Mask, terms: Array | np.float32) -> Array:
+        wide = np.pad(self._grid(known, terms), ((0, 0), (1, 1)))
+        cells = (wide[:, :-2] + 2 * wide[:, 1:-1] + wide[:, 2:]).ravel()
+        lower = cells[self._below]
+        return np.asarray(lower + (cells[self._below + 1] - lower) * self._fraction)
+
+    def _grid(self, known: Mask, terms: Array | np.float32 | int) -> Array:
+        """(blocks, levels) sums over the blocks around each, with weights that fall linearly."""
         sums = np.bincount(self._nearest, np.where(known, terms, 0), self._blocks * _LEVELS)
         grid = sums.reshape(-1, _LEVELS)
         for _ in range(2):
             total = np.pad(grid, ((_HALF_BLOCKS + 1, _HALF_BLOCKS), (0, 0))).cumsum(axis=0)
             grid = total[2 * _HALF_BLOCKS + 1 :] - total[: -2 * _HALF_BLOCKS - 1]
-        wide = np.pad(grid, ((0, 0), (1, 1)))
-        cells = (wide[:, :-2] + 2 * grid + wide[:, 2:]).ravel()
-        lower = cells[self._below]
-        return np.asarray(lower + (cells[self._below + 1] - lower) * self._fraction)
+        return grid
 
 
 def _ratio(total: Array, count: Array) -> Floats:

@@ -143,14 +143,15 @@ def magnetosphere(at: Setting) -> list[Population]:
     sheet_ev = weather.log("sheet energy", 650, 2e3, 6e3, 3e4, period=30 * MINUTE)
     # At the plasma sheet's edge only fast ions have arrived yet, as beams along the field.
     edge = tail * weather.presence("sheet edge", 0.25, 12 * MINUTE)
+    hot_ev = dayside_ev ** (1 - tail) * sheet_ev**tail
     hot = bump(
         at.energy,
         dayside_flux ** (1 - tail) * sheet_flux**tail * filled * _flicker(weather, "hot", 0.1, 40),
-        dayside_ev ** (1 - tail) * sheet_ev**tail,
-        weather.linear("hot rise", 1, 1.7, 2.6)
-        + 0.4 * tail
+        hot_ev,
+        # The cold plasma sheet is a kappa distribution: it rises as E^2, and never ends steeply.
+        np.maximum(weather.linear("hot rise", 1, 1.7, 2.6) + 0.4 * tail, 2 * (hot_ev < 3e3))
         + edge * weather.log("edge rise", 1, 8),
-        weather.log("hot fall", 1.2, 12),
+        np.minimum(weather.log("hot fall", 1.2, 12), hot_ev / 400),
         unit(weather.vector("hot flow", 4 * MINUTE) * [1, 0.6, 0.3]),
         weather.log("hot focus", 0.02, 0.1, 0.3, 1.2, period=4 * MINUTE)
         * (1 + 2 * tail + 10 * edge),

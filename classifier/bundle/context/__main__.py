@@ -23,7 +23,7 @@ _NETWORKS: Final = {"spectrum": "real spectra", "compact": "real spectra lifted 
 
 def rebuild(
     data: Annotated[Path, typer.Argument(exists=True, help="See resources/models/README.md.")],
-    folds: Annotated[Path, typer.Argument(exists=True, help="The output of the folds command.")],
+    folds: Annotated[Path, typer.Argument(exists=True, help="As given to rebuild --folds.")],
 ) -> None:
     """Fit the second stage of `auto` anew, and rewrite the figures on its card."""
     passes, tests = [], []

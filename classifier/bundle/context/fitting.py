@@ -26,6 +26,7 @@ _EXPECTED: Final[Weights] = {
     "magnetosphere": {
         "odds": 0.15,
         "odds alike": 0.85,
+        "cold and dense": -3,
         "fast tailward": -3,
         "stagnant": 4,
         "field restless": -1.5,

@@ -96,12 +96,14 @@ def test_the_corpus_depends_on_its_seed_alone(labelled):
 
 def test_the_twin_unfolds_exactly_into_the_papers_network(labelled):
     values = corpus("paper", labelled, 20, 1).examples.values.astype(np.float32)
-    twin, rng = paper_start.twin(), np.random.default_rng(0)
-    twin.set_weights([w + 0.05 * rng.random(w.shape) for w in twin.get_weights()])
-    model = Model("unfolded", Path(), "", ModelCard("paper", "paper"), paper_start.unfolded(twin))
+    front, head, rng = paper_start.new_front(), paper_start.new_head(), np.random.default_rng(0)
+    for half in (front, head):
+        half.set_weights([w + 0.05 * rng.random(w.shape) for w in half.get_weights()])
+    weights = paper_start.unfolded(front, head)
+    model = Model("unfolded", Path(), "", ModelCard("paper", "paper"), weights)
     network = networks.load(model)
     assert network.count_params() == 915_492
-    expected = np.asarray(twin(paper_start.views(values)))
+    expected = np.asarray(head(paper_start.features(front, values)))
     assert expected.std(axis=0).min() > 1e-2 * np.abs(expected).max()
     np.testing.assert_allclose(network(values), expected, rtol=1e-3, atol=1e-3)
 

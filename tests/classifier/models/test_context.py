@@ -58,6 +58,35 @@ def test_sheath_that_the_network_doubts_at_times_stays_sheath(inputs):
 
 
 @each_input
+@pytest.mark.parametrize("thinner", [1, 10])
+def test_sheath_taken_for_magnetosphere_is_told_by_the_true_one_beside_it(thinner, inputs):
+    codes = np.repeat([MSH, MSP], 200)
+    evidence = evidence_of(codes)
+    evidence.traits[:, 0] -= np.log(thinner)
+    evidence.probability[codes == MSH] = [0, 0, 0.3, 0.7]
+    assert classes_of(evidence, inputs)[:195].tolist() == [MSH] * 195
+
+
+@each_input
+def test_a_shallow_dip_in_the_sheath_is_no_visit_to_the_magnetosphere(inputs):
+    evidence = evidence_of(np.repeat([MSH, MSP, MSH], [300, 20, 300]))
+    evidence.traits[300:320, :2] = evidence.traits[:20, :2] + np.log([0.3, 1.5])
+    assert MSP not in classes_of(evidence, inputs)
+
+
+@each_input
+def test_a_lasting_boundary_layer_is_unknown(inputs):
+    evidence = evidence_of(np.repeat([MSH, MSP], [300, 400]))
+    evidence.traits[300:400, :2] = 0.6 * evidence.traits[0, :2] + 0.4 * evidence.traits[-1, :2]
+    classes = classes_of(evidence, inputs)
+    assert [set(part) for part in (classes[:297], classes[300:400], classes[403:])] == [
+        {MSH},
+        {UNK},
+        {MSP},
+    ]
+
+
+@each_input
 def test_a_hot_core_amid_the_wind_is_unknown(inputs):
     evidence = evidence_of(np.repeat([IF, MSP, IF], [300, 10, 300]))
     evidence.field.strength_nt[:] = 4
