@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from labeler import folders, utc
+from labeler import cache, folders, utc
 from labeler.archive.samples import Samples
 from labeler.arrays import runs
 from labeler.classes import MSH, UNLABELLED
@@ -51,7 +51,7 @@ def test_a_cache_that_is_cleared_under_the_window_costs_only_the_predictions(
     for kind in ("proposals", "joined predictions", "curves", "field means"):
         shutil.rmtree(folders.cache() / kind)
     assert shown(person) == before
-    shutil.rmtree(folders.cache())
+    cache.trim(0)
     person.zoom_to(0, 200)
     person.press("3")
     person.drag(20, 40)
