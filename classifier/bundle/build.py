@@ -31,6 +31,7 @@ class TwinPlan:
     front_epochs: int
     head_examples: int
     head_epochs: int
+    front_class_weights: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ PLANS: Final = {
     "paper": BuildPlan(
         10_000,
         Settings(1, 1e-6, 128, patience=None),
-        TwinPlan(200_000, 8, 800_000, 30),
-        class_weights=(1, 1.25, 4, 6),
+        TwinPlan(200_000, 8, 800_000, 30, front_class_weights=(1, 1.25, 4, 6)),
+        class_weights=(1, 1.5, 8, 20),
         rescale=False,
     ),
 }
@@ -81,15 +82,15 @@ def build(
     draw = partial(corpus, recipe, spectra, rescale=plan.rescale)
     training, validation = draw(plan.examples, 1000 * seed + 1), draw(_VALIDATION, 1000 * seed + 2)
 
-    def weighted(examples: Examples) -> Examples:
-        weights = examples.targets @ np.array(plan.class_weights, np.float32)
-        return replace(examples, weights=weights)
+    def weighted(examples: Examples, by_class: tuple[float, ...] = plan.class_weights) -> Examples:
+        return replace(examples, weights=examples.targets @ np.array(by_class, np.float32))
 
     if twin := plan.twin:
         # The front learns from no real day, so every fold may use it.
         given = recipe, None, twin.front_examples, 1000 * seed + 4
         simulated = corpus(*given, rescale=plan.rescale, reduce=paper_start.views).examples
-        front = paper_start.trained_front(weighted(simulated), twin.front_epochs, seed)
+        simulated = weighted(simulated, twin.front_class_weights)
+        front = paper_start.trained_front(simulated, twin.front_epochs, seed)
         del simulated
         report(f"{architecture}: making examples for the twin's head")
         for_head = draw(
@@ -112,7 +113,7 @@ def build(
                 path,
                 card,
                 weighted(training.without(unseen)),
-                weighted(validation.without(unseen)),
+                validation.without(unseen),
                 replace(plan.settings, seed=seed),
                 parent=start,
                 on_epoch=lambda epoch: report(

@@ -20,6 +20,11 @@ from labeler.classes import IF, MSH, MSP, SW, UNK
 each_model = pytest.mark.parametrize("name", ARCHITECTURES)
 
 
+def calibration_slack(name):
+    """As its card says, the class weights of `paper` make it less sure of the wind than is due."""
+    return 0.01 * (name == "paper")
+
+
 @cache
 def predictor(name):
     return Predictor(open_model(name))
@@ -34,8 +39,8 @@ def thinned(name, spectra):
 def test_simulated_regions(name):
     scores = figures.on_simulated(predictor(name), 600)
     assert scores.accuracy > 0.95
-    assert min(scores.recall) > 0.85
-    assert scores.calibration_error < 0.03
+    assert min(scores.recall) >= 0.9
+    assert scores.calibration_error < 0.03 + calibration_slack(name)
 
 
 @each_model
@@ -43,9 +48,9 @@ def test_real_days_that_training_never_saw(name, real_data):
     days = thinned(name, real.load(real_data, [real.TEST_PASS]))
     scores = figures.on_spectra(predictor(name), days)
     assert scores.accuracy > 0.95
-    assert scores.calibration_error < 0.02
+    assert scores.calibration_error < 0.02 + calibration_slack(name)
     # As its card says, `paper` misses faint foreshock, and is only kept from getting worse.
-    assert min(scores.recall) > (0.8 if name == "paper" else 0.95)
+    assert min(scores.recall) > (0.85 if name == "paper" else 0.95)
 
 
 @pytest.mark.parametrize("name", ["spectrum", "compact"])
@@ -66,7 +71,7 @@ def test_wind_full_of_energetic_particles_is_wind(name):
 
 # The target is 99.5%. As its card says, `paper` misses it, and is only kept from getting worse.
 @pytest.mark.parametrize(
-    ("name", "least", "step"), [("spectrum", 0.995, 1), ("compact", 0.995, 1), ("paper", 0.985, 5)]
+    ("name", "least", "step"), [("spectrum", 0.995, 1), ("compact", 0.995, 1), ("paper", 0.99, 5)]
 )
 def test_unbroken_real_sheath(name, least, step, real_data):
     days = real.load(real_data, [real.TEST_PASS])
