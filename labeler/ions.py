@@ -149,13 +149,14 @@ class Distributions:
     psd: Floats
     """(N, energy, theta, phi) phase-space density in s^3/cm^6; NaN where the file has fill."""
 
+    @cached_property
     def flux_per_psd(self) -> Floats:
         """(N, 32) factors that turn each channel's density into differential energy flux."""
         return (FLUX_PER_PSD_EV2 * np.square(self.energy_ev, dtype=float)).astype(np.float32)
 
     def flux(self) -> Floats:
         """Differential energy flux of every cell, in keV/(cm^2 s sr keV)."""
-        return self.psd * self.flux_per_psd()[:, :, None, None]
+        return self.psd * self.flux_per_psd[:, :, None, None]
 
     def sky(self) -> Sky:
         phi = self.phi_deg[:1] if (self.phi_deg == self.phi_deg[:1]).all() else self.phi_deg
@@ -170,5 +171,5 @@ class Distributions:
     def spectra(self) -> Spectra:
         """The solid-angle-weighted mean over the sky, as the moments files define it."""
         with np.errstate(all="ignore"):
-            flux = self.sums.mean * self.flux_per_psd()
+            flux = self.sums.mean * self.flux_per_psd
         return Spectra(self.epoch, self.energy_ev, flux.astype(np.float32, copy=False))

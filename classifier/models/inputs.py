@@ -114,7 +114,7 @@ def _sound(ions: Ions) -> tuple[Mask, Ions]:
     with np.errstate(all="ignore"):
         mean = ions.sums.plain_mean if isinstance(ions, Distributions) else ions.flux
         constant = lowest >= 0.999 * mean.max(axis=1)
-        flux = mean * ions.flux_per_psd() if isinstance(ions, Distributions) else mean
+        flux = mean * ions.flux_per_psd if isinstance(ions, Distributions) else mean
         valid &= (lowest >= 0) & ~constant & _plausible(energy, flux)
     return valid, ions if valid.all() else _take(ions, valid)
 
@@ -129,7 +129,7 @@ def _plausible(energy: Floats, flux: Floats) -> Mask:
     ratio = bright[:, 1:] / bright[:, :-1]
     up, down = ratio > 1.1, ratio < 1 / 1.1
     turns = up[:, :-1] & down[:, 1:] | down[:, :-1] & up[:, 1:]
-    decades = np.abs(np.log10(ratio)).sum(axis=1)
+    decades = np.abs(np.log(ratio)).sum(axis=1) / np.log(10)
     return np.asarray(fit & (turns.sum(axis=1) <= MOST_TURNS) & (decades <= MOST_DECADES))
 
 
@@ -171,7 +171,8 @@ def _published(ions: Distributions) -> Floats:
 
 def _on_grid(flux: Floats, energy_ev: Floats) -> Floats:
     """(N, 32, K) flux as (N, grid, K), on a fixed scale that rises by 1 in two decades."""
-    level = np.log10(1 + flux * np.float32(1 / FLOOR_FLUX))
+    # Without AVX-512, NumPy's `log10` takes several times as long as its `log`.
+    level = np.log(1 + flux * np.float32(1 / FLOOR_FLUX))
     values = np.empty((len(flux), len(GRID_EV), flux.shape[2]), np.float32)
     changes = np.flatnonzero((energy_ev[1:] != energy_ev[:-1]).any(axis=1)) + 1
     for first, stop in zip([0, *changes], [*changes, len(flux)], strict=True):
@@ -183,10 +184,10 @@ def _on_grid(flux: Floats, energy_ev: Floats) -> Floats:
 
 @lru_cache(maxsize=16)
 def _grid_weights(table: bytes) -> tuple[Floats, Mask]:
-    """(grid, 32) interpolation in log energy, halved, and which energies the table lacks."""
+    """(grid, 32) interpolation in log energy over ln 100, and the energies that the table lacks."""
     energy_ev, channels = np.frombuffer(table, np.float32), np.arange(CHANNELS)
     place = np.interp(np.log(GRID_EV), np.log(energy_ev), channels)
-    weights = np.maximum(1 - np.abs(place[:, None] - channels), 0) / 2
+    weights = np.maximum(1 - np.abs(place[:, None] - channels), 0) / np.log(100)
     unmeasured = (energy_ev[0] / 1.15 > GRID_EV) | (energy_ev[-1] * 1.15 < GRID_EV)
     return weights.astype(np.float32), unmeasured
 
@@ -201,7 +202,7 @@ def _compact(ions: Distributions) -> Floats:
     """(energy, theta, phi, 2): the flux of a coarse sky, and beside it the mean over the sky."""
     count, sums = len(ions.epoch), ions.sums
     flux = np.concatenate([sums.coarse, sums.coarse_mean[:, None]], axis=1)
-    flux *= ions.flux_per_psd()[:, None]
+    flux *= ions.flux_per_psd[:, None]
     gridded = _on_grid(flux.swapaxes(1, 2), ions.energy_ev)
     values = np.empty((count, len(GRID_EV), flux.shape[1] - 1, 2), np.float32)
     values[..., 0], values[..., 1] = gridded[:, :, :-1], gridded[:, :, -1:]

@@ -47,7 +47,7 @@ def test_the_table_changes_only_what_is_masked():
 
 def test_a_stray_count_at_low_energy_hardly_shows(ions):
     psd = ions.psd.copy()
-    psd[:, 4, 8, 8] += 1e5 / ions.flux_per_psd()[:, 4]
+    psd[:, 4, 8, 8] += 1e5 / ions.flux_per_psd[:, 4]
     change = prepare("compact", replace(ions, psd=psd)).values - prepare("compact", ions).values
     assert 0 < np.abs(change).max() < 0.15
 
