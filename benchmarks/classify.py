@@ -14,10 +14,15 @@ from labeler import utc
 from labeler.archive.files import scan
 
 HERE = Path(__file__).parents[1]
+ROUNDS = 3
 
 
 def rate(figures: dict) -> float:
     return len(figures["probability"]) / figures["seconds"]
+
+
+def medians(rounds: list[dict[str, float]]) -> dict[str, float]:
+    return {name: float(np.median([each[name] for each in rounds])) for name in rounds[0]}
 
 
 def command(model: str, paths: list[Path], repeats: int, version: Path = HERE) -> dict:
@@ -40,15 +45,18 @@ def day(against: Path | None) -> None:
     paths = [slot.dist.path for slot in scan([archive("heavy-day")]).ion_slots]
     some = paths[2:4]
 
-    def beside_other_version(model: str, paths: list[Path], repeats: int) -> tuple[dict, dict]:
-        other = (
-            {"the other version": rate(command(model, paths, repeats, against))} if against else {}
+    versions = {"this": HERE, **({"the other version": against} if against else {})}
+    # The sides take turns, because a shared machine changes its speed from minute to minute.
+    compact_rounds, paper_rounds = [], []
+    for _ in range(3 * ROUNDS):
+        compact_rounds.append(
+            {n: rate(command("compact", paths, 5, v)) for n, v in versions.items()}
         )
-        return command(model, paths, repeats), other
-
-    compact, other_compact = beside_other_version("compact", paths, 7)
-    paper, other_paper = beside_other_version("paper", some, 5)
-    baselines, plain = plain_rates(some)
+    for _ in range(ROUNDS):
+        ours, (rates, plain) = command("paper", some, 3), plain_rates(some)
+        paper_rounds.append({"this": rate(ours)} | rates)
+    other_compact, baselines = medians(compact_rounds), medians(paper_rounds)
+    compact, paper = other_compact.pop("this"), baselines.pop("this")
     inflation, network = limits.inflations(list(map(str, paths))), limits.network("compact")
     ceilings = {
         "inflation alone": inflation,
@@ -56,17 +64,17 @@ def day(against: Path | None) -> None:
         "limit of those two": 1 / (1 / inflation + 1 / network),
     }
     what = "`compact`, a simulated day of fast distributions"
-    report(what, rate(compact), "samples/s", other_compact | ceilings)
+    report(what, compact, "samples/s", other_compact | ceilings)
     what = "The same, beside the paper's larger network on two of its files"
-    report(what, rate(compact), "samples/s", baselines)
+    report(what, compact, "samples/s", baselines)
     if find_spec("torch"):
         torch = {"plain PyTorch": rate(measure("torch_classify", some[0], *paths)[0])}
-        report("The same, beside SpacePhyML's reduced network", rate(compact), "samples/s", torch)
+        report("The same, beside SpacePhyML's reduced network", compact, "samples/s", torch)
     work = limits.FOLDED_CONVOLUTION + limits.DENSE
     ceiling = {"limit of arithmetic": limits.multiply_adds() / work}
     what = "`paper`, two files of that day, with the same network on every side"
-    report(what, rate(paper), "samples/s", other_paper | baselines | ceiling)
-    difference = np.abs(np.subtract(paper["probability"], plain["probability"])).max()
+    report(what, paper, "samples/s", baselines | ceiling)
+    difference = np.abs(np.subtract(ours["probability"], plain["probability"])).max()
     report("Its largest difference from plain Keras's probabilities", difference, "")
 
 

@@ -30,7 +30,7 @@ def chance_without(predictor, ions, blocks, token, roll=0):
     return predictor.run(inputs).probability[0, predictor.model.card.classes.index(token)]
 
 
-@pytest.mark.parametrize(("name", "count"), [("compact", 4), ("spectrum", 4), ("paper", 3)])
+@pytest.mark.parametrize(("name", "count"), [("compact", 4), ("spectrum", 4), ("paper", 8)])
 def test_the_marked_cells_matter_more_than_others(name, count):
     predictor, falls = Predictor(open_model(name)), []
     for ions in (drawn(code, seed) for code in (SW, IF, MSH) for seed in range(900, 900 + count)):
