@@ -1,5 +1,6 @@
 """Exports, imports, merges and comparisons: from the command line, Python and the window."""
 
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -109,16 +110,28 @@ def lists(home: Path, count: int = LONG_LIST) -> None:
         )
 
 
+def write_strokes(home: Path, count: int, seed: int) -> Path:
+    write_intervals(path := home / f"strokes-{count}-{seed}.csv", strokes(count, seed))
+    return path
+
+
+def time_paint(project: Path) -> float:
+    return seconds(partial(labeler.paint, project, START, START + utc.HOUR, "SW"), 5)
+
+
 def long_imports(home: Path) -> None:
     for count in (LONG_LIST, 10 * LONG_LIST):
         Project.create(project := home / f"list-{count}").close()
         for seed, command in enumerate(("import", "merge")):
-            write_intervals(path := home / f"{command}-{count}.csv", strokes(count, seed))
+            # A child's peak memory is at least its parent's, so this process must stay small.
+            with ProcessPoolExecutor(1) as writer:
+                path = writer.submit(write_strokes, home, count, seed).result()
             taken, peak = run(command, project, path)
             report(f"`{command}` {count:,} intervals", taken, "s")
             report("Its peak memory", peak, "MB")
-        stroke = partial(labeler.paint, project, START, START + utc.HOUR, "SW")
-        report("`paint` from Python on that project", seconds(stroke, 5), "s")
+            with ProcessPoolExecutor(1) as painter:
+                taken = painter.submit(time_paint, project).result()
+            report("`paint` from Python after it", taken, "s")
 
 
 def window(home: Path) -> None:
@@ -147,7 +160,7 @@ def window(home: Path) -> None:
 
 def main() -> None:
     with fresh_home() as home:
-        for part in (label_files, datasets, lists, long_imports, window):
+        for part in (long_imports, label_files, datasets, lists, window):
             part(home)
 
 
