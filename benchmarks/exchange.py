@@ -120,18 +120,17 @@ def time_paint(project: Path) -> float:
 
 
 def long_imports(home: Path) -> None:
-    for count in (LONG_LIST, 10 * LONG_LIST):
-        Project.create(project := home / f"list-{count}").close()
-        for seed, command in enumerate(("import", "merge")):
-            # A child's peak memory is at least its parent's, so this process must stay small.
-            with ProcessPoolExecutor(1) as writer:
-                path = writer.submit(write_strokes, home, count, seed).result()
-            taken, peak = run(command, project, path)
-            report(f"`{command}` {count:,} intervals", taken, "s")
-            report("Its peak memory", peak, "MB")
-            with ProcessPoolExecutor(1) as painter:
-                taken = painter.submit(time_paint, project).result()
-            report("`paint` from Python after it", taken, "s")
+    # A child's peak memory is at least its parent's, so this process must stay small.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as apart:
+        for count in (LONG_LIST, 10 * LONG_LIST):
+            Project.create(project := home / f"list-{count}").close()
+            for seed, command in enumerate(("import", "merge")):
+                path = apart.submit(write_strokes, home, count, seed).result()
+                taken, peak = run(command, project, path)
+                report(f"`{command}` {count:,} intervals", taken, "s")
+                report("Its peak memory", peak, "MB")
+                painting = apart.submit(time_paint, project).result()
+                report("`paint` from Python after it", painting, "s")
 
 
 def window(home: Path) -> None:
