@@ -184,7 +184,10 @@ def _on_grid(flux: Floats, energy_ev: Floats) -> Floats:
 
 @lru_cache(maxsize=16)
 def _grid_weights(table: bytes) -> tuple[Floats, Mask]:
-    """(grid, 32) interpolation in log energy over ln 100, and the energies that the table lacks."""
+    """(grid, 32) interpolation in log energy, and which energies the table lacks.
+
+    The weights also turn a natural logarithm of the flux into one of base 100.
+    """
     energy_ev, channels = np.frombuffer(table, np.float32), np.arange(CHANNELS)
     place = np.interp(np.log(GRID_EV), np.log(energy_ev), channels)
     weights = np.maximum(1 - np.abs(place[:, None] - channels), 0) / np.log(100)
